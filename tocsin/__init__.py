@@ -1,0 +1,1 @@
+"""Early warning of collective violence from public social posts."""

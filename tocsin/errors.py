@@ -1,0 +1,31 @@
+"""Failures that a user can act on. Each message names the cause and the remedy."""
+
+
+class TocsinError(Exception):
+    """Ends a command with one message and no traceback."""
+
+    exit_code = 2
+
+
+class InputError(TocsinError):
+    """A file, option or setting cannot be used as given."""
+
+
+class ModelError(TocsinError):
+    """A model cannot be fetched, read or converted."""
+
+
+class StoreError(TocsinError):
+    """The store is unreachable, unsafe, or not the one this command may write to."""
+
+
+class RowError(ValueError):
+    """One record is unusable; the rest of its file goes on.
+
+    `reason` is one of a few fixed phrases, so that rejects can be tallied. `detail` may quote the value.
+    """
+
+    def __init__(self, reason: str, detail: str = "") -> None:
+        super().__init__(f"{reason}: {detail}" if detail else reason)
+        self.reason = reason
+        self.detail = detail

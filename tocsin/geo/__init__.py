@@ -1,0 +1,1 @@
+"""The grid, the gazetteer, and locating a post."""

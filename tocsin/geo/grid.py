@@ -1,0 +1,67 @@
+"""The global latitude-longitude grid, nested in PRIO-GRID and numbered like it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from tocsin.errors import InputError
+
+# Cell edges are found in whole nanodegrees: in floating point, (32.35 + 90) / 0.05 falls just short of its edge.
+_NANO = 10**9
+_PRIO_CELL = _NANO // 2
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Square cells, numbered from 1 at the south-west corner, eastwards and then northwards.
+
+    A cell owns its south and west edges. Latitude 90 and longitude 180 belong to the last row and column.
+    """
+
+    cell_deg: float = 0.05
+
+    def __post_init__(self) -> None:
+        if not 0.01 <= self.cell_deg <= 0.5 or _PRIO_CELL % self._step:
+            raise InputError(
+                f"A cell of {self.cell_deg}° does not nest in PRIO-GRID's 0.5°. "
+                "Set TOCSIN_CELL_DEG to 0.01, 0.025, 0.05, 0.1, 0.25 or 0.5."
+            )
+
+    @cached_property
+    def _step(self) -> int:
+        return round(self.cell_deg * _NANO)
+
+    @cached_property
+    def rows(self) -> int:
+        return 180 * _NANO // self._step
+
+    @cached_property
+    def columns(self) -> int:
+        return 2 * self.rows
+
+    def cell(self, lat: float, lon: float) -> int:
+        if not (-90 <= lat <= 90 and -180 <= lon <= 180):
+            raise ValueError("coordinates are off the globe")
+        row = min((round(lat * _NANO) + 90 * _NANO) // self._step, self.rows - 1)
+        column = min((round(lon * _NANO) + 180 * _NANO) // self._step, self.columns - 1)
+        return row * self.columns + column + 1
+
+    def position(self, cell: int) -> tuple[int, int]:
+        """Row from the south and column from the west, both from 0."""
+        return divmod(cell - 1, self.columns)
+
+    def point(self, row: float, column: float) -> tuple[float, float]:
+        """Latitude and longitude at a position; whole numbers give a cell's south-west corner."""
+        return (row * self._step - 90 * _NANO) / _NANO, (column * self._step - 180 * _NANO) / _NANO
+
+    def centre(self, cell: int) -> tuple[float, float]:
+        row, column = self.position(cell)
+        return self.point(row + 0.5, column + 0.5)
+
+    def span(self, west: float, south: float, east: float, north: float) -> tuple[range, range]:
+        """The rows and columns that cover a box. Across the antimeridian, columns count on past the last one."""
+
+        def cover(low: float, high: float, origin: int) -> range:
+            start, stop = (round(edge * _NANO) + origin * _NANO for edge in (low, high))
+            return range(start // self._step, -(-stop // self._step))
+
+        return cover(south, north, 90), cover(west, east + 360 * (east < west), 180)
