@@ -1,0 +1,33 @@
+"""The closed classes of words that say what kind of thing their neighbour is. The words are in `cues.toml`."""
+
+import tomllib
+from importlib.resources import files
+
+from tocsin.geo.spelling import fold
+
+_CLASSES = (
+    "at", "towards", "origin", "town", "area", "area_after", "site", "named_after", "title", "party", "says", "link",
+    "bearing", "conjunction",
+)  # fmt: skip
+AT, TOWARDS, ORIGIN, TOWN, AREA_BEFORE, AREA_AFTER, SITE, NAMED_AFTER, TITLE, PARTY, SAYS, LINK, BEARING, AND = (
+    1 << bit for bit in range(len(_CLASSES))
+)
+AREA = AREA_BEFORE | AREA_AFTER
+
+
+def _spell_out(pattern: str) -> list[str]:
+    stem, *endings = pattern.split("/")
+    return [fold(stem + ending) for ending in endings or [""]]
+
+
+def _load() -> dict[str, int]:
+    classes = tomllib.loads(files(__package__).joinpath("cues.toml").read_text(encoding="utf-8"))
+    cues: dict[str, int] = {}
+    for bit, name in enumerate(_CLASSES):
+        for pattern in " ".join(classes[name].values()).split():
+            for word in _spell_out(pattern):
+                cues[word] = cues.get(word, 0) | 1 << bit
+    return cues
+
+
+CUES = _load()

@@ -1,0 +1,42 @@
+"""What else a word can be: how frequent it is in each language, and whether it is someone's name."""
+
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from tocsin.geo.shelf import KeyedShelf
+
+GIVEN_NAME, SURNAME, COMMON, TOPONYM, CALENDAR = 1, 2, 4, 8, 16
+
+
+class Usage(Struct, array_like=True, gc=False):
+    zipf: dict[str, float] = {}
+    """By language: log10 of the word's count in a billion words."""
+    senses: int = 0
+
+
+class Languages(Struct):
+    markers: dict[str, str]
+    """Frequent words that give a language away."""
+    countries: dict[str, frozenset[str]]
+    """Where each language is spoken."""
+    codes: dict[str, str]
+    """Each language's code, by lower-case English name and by itself."""
+
+
+_UNKNOWN = Usage()
+
+
+class Lexicon:
+    def __init__(self, folder: Path) -> None:
+        self.words = KeyedShelf(folder / "words", Usage)
+        self.languages = msgspec.json.decode((folder / "languages.json").read_bytes(), type=Languages)
+
+    def usage(self, key: str) -> Usage:
+        return self.words.get(key) or _UNKNOWN
+
+    @staticmethod
+    def write(folder: Path, words: dict[str, Usage], languages: Languages) -> None:
+        KeyedShelf.write(folder / "words", words)
+        (folder / "languages.json").write_bytes(msgspec.json.encode(languages, order="sorted"))

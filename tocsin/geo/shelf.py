@@ -1,0 +1,55 @@
+"""Records on disk that are decoded one at a time, so that opening a million of them costs nothing."""
+
+import mmap
+from array import array
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Generic, TypeVar
+
+import marisa_trie
+import msgspec
+
+T = TypeVar("T")
+
+
+def _mapped(path: Path) -> memoryview:
+    with path.open("rb") as file:
+        return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+
+
+class Shelf(Generic[T]):
+    """Records by position."""
+
+    def __init__(self, path: Path, record: type[T]) -> None:
+        self._records = _mapped(path.with_suffix(".records"))
+        self._offsets = _mapped(path.with_suffix(".offsets")).cast("I")
+        self._decode = msgspec.msgpack.Decoder(record).decode
+
+    def __getitem__(self, position: int) -> T:
+        return self._decode(self._records[self._offsets[position] : self._offsets[position + 1]])
+
+    @staticmethod
+    def write(path: Path, records: Iterable[object]) -> None:
+        offsets = array("I", [0])
+        with path.with_suffix(".records").open("wb") as file:
+            for record in records:
+                offsets.append(offsets[-1] + file.write(msgspec.msgpack.encode(record)))
+        path.with_suffix(".offsets").write_bytes(offsets.tobytes())
+
+
+class KeyedShelf(Generic[T]):
+    """Records by string."""
+
+    def __init__(self, path: Path, record: type[T]) -> None:
+        self.keys = marisa_trie.Trie().mmap(str(path.with_suffix(".keys")))
+        self._shelf = Shelf(path, record)
+
+    def get(self, key: str) -> T | None:
+        position = self.keys.get(key)
+        return None if position is None else self._shelf[position]
+
+    @staticmethod
+    def write(path: Path, records: dict[str, T]) -> None:
+        keys = marisa_trie.Trie(records, num_tries=1)
+        keys.save(str(path.with_suffix(".keys")))
+        Shelf.write(path, (records[keys.restore_key(position)] for position in range(len(keys))))
