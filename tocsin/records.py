@@ -1,8 +1,12 @@
 """The records that flow from stage to stage. No repr shows a post's text or coordinates."""
 
+from collections.abc import Sequence
 from enum import StrEnum
 
 from msgspec import Struct
+
+SCORE_DIGITS = 6
+"""Scores have this many decimals, so that the store can add them up as whole numbers."""
 
 
 class Basis(StrEnum):
@@ -59,3 +63,81 @@ class Location(Struct, frozen=True, gc=False):
 
     def __repr__(self) -> str:
         return f"Location(basis={self.basis.value})"
+
+
+class Device(StrEnum):
+    """Where to score."""
+
+    AUTO = "auto"
+    CPU = "cpu"
+    CUDA = "cuda"
+    CPU_FP32 = "cpu-fp32"
+
+
+class ModelInfo(Struct, frozen=True):
+    """Which model gave a score."""
+
+    name: str
+    digest: str
+    """Of its weights, thresholds and text cleaning. It is the same on every machine and back end."""
+    thresholds: dict[str, float]
+    """By signal, in the order of the scores."""
+
+    def flags(self, scores: Sequence[float]) -> list[bool]:
+        return [score >= threshold for score, threshold in zip(scores, self.thresholds.values(), strict=True)]
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.digest})"
+
+
+class Post(Struct, frozen=True, gc=False):
+    """A post as collected. Its author is already a pseudonym."""
+
+    key: int
+    """Its identity: the same post always has the same key."""
+    source: str
+    time_ms: int
+    author: int | None
+    text: str
+    clues: Clues
+
+    def __repr__(self) -> str:
+        return f"Post(key={self.key})"
+
+
+class PlacedPost(Struct, frozen=True, gc=False):
+    """A post in a grid cell, without its exact coordinates."""
+
+    key: int
+    source: str
+    time_ms: int
+    author: int | None
+    text: str
+    cell: int
+    basis: Basis
+
+    def __repr__(self) -> str:
+        return f"PlacedPost(key={self.key})"
+
+
+class UnplacedPost(Struct, frozen=True, gc=False):
+    """All that is kept of a post with no cell: enough to show that its feed was alive."""
+
+    key: int
+    source: str
+    time_ms: int
+    reason: Unplaced
+
+
+class ScoredPost(Struct, frozen=True, gc=False):
+    """A placed post with its scores, and a hash in place of its text."""
+
+    key: int
+    source: str
+    time_ms: int
+    author: int | None
+    wording: int
+    """The same for posts that differ only in links, mentions, case or punctuation."""
+    cell: int
+    basis: Basis
+    scores: tuple[float, ...]

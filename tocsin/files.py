@@ -1,0 +1,28 @@
+"""Writing a file or folder so that nobody ever sees half of it."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+@contextmanager
+def scratch_beside(path: Path) -> Iterator[Path]:
+    """A hidden folder on the same file system as `path`, removed on leaving."""
+    scratch = Path(tempfile.mkdtemp(prefix=f".{path.name}.", dir=path.parent))
+    try:
+        yield scratch
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a path to create. It takes the place of `path` only if the block ends without an error."""
+    with scratch_beside(path) as scratch:
+        draft = scratch / path.name
+        yield draft
+        if path.is_dir():
+            path.rename(scratch / f"{path.name}.old")
+        draft.replace(path)
