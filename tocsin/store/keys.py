@@ -1,0 +1,41 @@
+"""Format 1 of the store. docs/store.md says what each key holds."""
+
+FORMAT = 1
+PREFIX = "tocsin:"
+META = f"{PREFIX}meta"
+WEEKS = f"{PREFIX}weeks"
+
+# Redis packs a set of integers at 8 bytes each, against about 42, but only while the set is small.
+_SHARDS = 256
+
+
+def cells(week: str) -> str:
+    return f"{PREFIX}{week}:cells"
+
+
+def placed_ids(week: str, key: int) -> str:
+    return f"{PREFIX}{week}:placed:{key % _SHARDS}"
+
+
+def unplaced_ids(week: str, key: int) -> str:
+    return f"{PREFIX}{week}:unplaced:{key % _SHARDS}"
+
+
+def marks(week: str, mark: int) -> str:
+    return f"{PREFIX}{week}:marks:{mark % _SHARDS}"
+
+
+def feeds(week: str) -> str:
+    return f"{PREFIX}{week}:feeds"
+
+
+def volume(hour: int, source: str) -> str:
+    return f"{PREFIX}hour:{hour}:volume:{source}"
+
+
+def hour_posts(hour: int) -> str:
+    return f"{PREFIX}hour:{hour}:posts"
+
+
+def hour_flags(hour: int) -> str:
+    return f"{PREFIX}hour:{hour}:flags"
