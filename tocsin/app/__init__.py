@@ -1,0 +1,1 @@
+"""Wiring for commands that span packages."""

@@ -1,0 +1,45 @@
+"""Each part as the settings describe it. Imports are local, so that a command loads only what it uses."""
+
+from __future__ import annotations
+
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING
+
+from tocsin.settings import Settings
+
+if TYPE_CHECKING:
+    from tocsin.geo.grid import Grid
+    from tocsin.geo.locator import Locator
+    from tocsin.model.scorer import Scorer
+    from tocsin.store.store import Store
+    from tocsin.streams.hashing import Hasher
+
+
+def store(settings: Settings) -> AbstractContextManager[Store]:
+    from tocsin.store.store import open_store
+
+    return open_store(settings.data_dir, settings.redis.get_secret_value() if settings.redis else None)
+
+
+def chosen_grid(settings: Settings) -> Grid | None:
+    from tocsin.geo.grid import Grid
+
+    return None if settings.cell_deg is None else Grid(settings.cell_deg)
+
+
+def locator(settings: Settings) -> Locator:
+    from tocsin.geo.locator import Locator
+
+    return Locator.open(settings.data_dir, settings.cache_dir, settings.location_order)
+
+
+def scorer(settings: Settings) -> Scorer:
+    from tocsin.model.loading import load_scorer
+
+    return load_scorer(settings.model, settings.cache_dir, settings.device, settings.threads)
+
+
+def hasher(settings: Settings) -> Hasher:
+    from tocsin.streams.hashing import Hasher, stored_key
+
+    return Hasher(settings.hash_key.get_secret_value() if settings.hash_key else stored_key(settings.data_dir))
