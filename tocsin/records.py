@@ -141,3 +141,10 @@ class ScoredPost(Struct, frozen=True, gc=False):
     cell: int
     basis: Basis
     scores: tuple[float, ...]
+
+
+class Deletion(Struct, frozen=True, gc=False):
+    """A platform's word that something is gone."""
+
+    key: int
+    """A post's key, or an author's pseudonym for all of their posts."""

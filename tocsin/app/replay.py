@@ -16,8 +16,9 @@ from tocsin.records import Post, Unplaced
 from tocsin.settings import Settings
 from tocsin.store.identity import Kind
 from tocsin.store.store import Store
+from tocsin.streams.files import PostFile, open_posts
 from tocsin.streams.hashing import Hasher
-from tocsin.streams.plain import open_posts
+from tocsin.streams.items import Entry, Skip
 from tocsin.streams.rejects import Rejects
 from tocsin.tables import STDIN, ReadOptions
 from tocsin.weeks import HOUR_MS, week_of_hour
@@ -51,8 +52,7 @@ class _Archive:
         self._paths = paths
         self._options = options
         self._rejects = rejects
-        self.read = 0
-        self.share_read: Callable[[], float | None] = lambda: None
+        self._opened: list[PostFile] = []
         self.skipped: Counter[str] = Counter()
         self.weeks: set[str] = set()
 
@@ -63,24 +63,26 @@ class _Archive:
                 with open_posts(path, self._options, self._rejects):
                     pass
 
+    @property
+    def read(self) -> int:
+        return sum(file.records_read for file in self._opened)
+
+    def share_read(self) -> float | None:
+        share = self._opened[-1].share_read()
+        return None if share is None else (len(self._opened) - 1 + share) / len(self._paths)
+
     def posts(self, hasher: Hasher) -> Iterator[Post]:
-        for done, path in enumerate(self._paths):
-            with open_posts(path, self._options, self._rejects) as posts:
-
-                def share_read(done: int = done) -> float | None:
-                    share = posts.table.share_read()
-                    return None if share is None else (done + share) / len(self._paths)
-
-                self.share_read = share_read
-                before = self.read
-                for entry in posts:
-                    self.read = before + entry.number
-                    if entry.text:
-                        self.weeks.add(week_of_hour(entry.time_ms // HOUR_MS))
-                        yield entry.post(hasher)
-                    else:
+        for path in self._paths:
+            with open_posts(path, self._options, self._rejects) as file:
+                self._opened.append(file)
+                for item in file:
+                    if not isinstance(item, Entry):
+                        self.skipped[item.reason if isinstance(item, Skip) else "deletion"] += 1
+                    elif not item.text:
                         self.skipped["no text"] += 1
-                self.read = before + posts.rows_read
+                    else:
+                        self.weeks.add(week_of_hour(item.time_ms // HOUR_MS))
+                        yield item.post(hasher)
 
 
 def replay(

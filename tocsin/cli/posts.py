@@ -25,19 +25,19 @@ def locate(
     """Print where each post is."""
     from tocsin.app import parts
     from tocsin.geo.grid import Grid
-    from tocsin.streams.plain import open_posts
+    from tocsin.streams.files import open_posts
     from tocsin.streams.rejects import Rejects
 
     settings = options.settings(data_dir=data_dir)
     grid = parts.chosen_grid(settings) or Grid()
     with (
         closing(Rejects(settings.data_dir)) as rejects,
-        open_posts(file, options.read_options(columns, encoding), rejects, timed=False) as entries,
+        open_posts(file, options.read_options(columns, encoding), rejects, timed=False) as posts,
     ):
         locator = parts.locator(settings)
 
         def lines() -> Iterator[dict[str, object]]:
-            for entry in entries:
+            for entry in posts.entries():
                 where = locator.locate(entry.text, entry.clues)
                 line: dict[str, object] = {"id": entry.label()}
                 if isinstance(where, Location):
@@ -64,17 +64,17 @@ def score(
     """Print each post's scores, and the signals over their threshold."""
     from tocsin.app import parts
     from tocsin.batching import batched
-    from tocsin.streams.plain import open_posts
+    from tocsin.streams.files import open_posts
     from tocsin.streams.rejects import Rejects
 
     settings = options.settings(data_dir=data_dir, model=model, device=device, batch_size=batch_size)
     with (
         closing(Rejects(settings.data_dir)) as rejects,
-        open_posts(file, options.read_options(columns, encoding), rejects, timed=False) as entries,
+        open_posts(file, options.read_options(columns, encoding), rejects, timed=False) as posts,
     ):
         scorer = parts.scorer(settings)
         signals = list(scorer.model.thresholds)
-        for batch in batched(entries, settings.batch_size):
+        for batch in batched(posts.entries(), settings.batch_size):
             print_json_lines(
                 {
                     "id": entry.label(),

@@ -1,0 +1,68 @@
+"""What a file or a live source gives, before names become hashes. None of it leaves the collecting process."""
+
+from msgspec import Struct
+
+from tocsin.records import Clues, Deletion, Post
+from tocsin.streams.hashing import Hasher
+
+TABLE = "table"
+"""The source of a plain table's rows."""
+MAX_POST_CHARS = 100_000
+
+
+class Entry(Struct, frozen=True, gc=False, kw_only=True):
+    """A post as its source gave it."""
+
+    source: str
+    channel: str | None = None
+    """What `id` is unique within, on a platform where it is not unique by itself."""
+    id: str | None
+    time_ms: int
+    """0 if the file was opened without times."""
+    author: str | None
+    text: str
+    clues: Clues
+    row: int = 0
+
+    def label(self) -> str:
+        """What `locate` and `score` echo."""
+        return self.id or str(self.row)
+
+    def post(self, hasher: Hasher) -> Post:
+        author = hasher.author(self.source, self.author) if self.author else None
+        if self.source == TABLE:
+            # Not the id alone: two files numbered from 1 must not collide.
+            key = hasher("row", self.id, self.time_ms, author, self.text.replace("\r\n", "\n"))
+        else:
+            key = hasher("post", self.source, self.channel, self.id)
+        return Post(key, self.source, self.time_ms, author, self.text, self.clues)
+
+    def __repr__(self) -> str:
+        return f"Entry(source={self.source}, row={self.row})"
+
+
+class Removal(Struct, frozen=True, gc=False, kw_only=True):
+    """A platform's word that a post is gone or, with `author` in place of `id`, a whole account."""
+
+    source: str
+    channel: str | None = None
+    id: str | None = None
+    author: str | None = None
+
+    def deletion(self, hasher: Hasher) -> Deletion:
+        if self.author:
+            return Deletion(hasher.author(self.source, self.author))
+        return Deletion(hasher("post", self.source, self.channel, self.id))
+
+    def __repr__(self) -> str:
+        return f"Removal(source={self.source})"
+
+
+class Skip(Struct, frozen=True, gc=False):
+    """A sound record that is no post to count."""
+
+    reason: str
+    """One of a few fixed phrases."""
+
+
+Item = Entry | Removal | Skip
