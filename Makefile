@@ -1,0 +1,48 @@
+PYTHON ?= python3
+DATA ?= ../shared/data
+BIN := .venv/bin
+
+.PHONY: demo install test test-cluster lint model constraints
+
+demo: .venv/.installed
+	$(BIN)/tocsin demo
+
+install: .venv/.installed
+
+test: .venv/.installed-dev
+	$(BIN)/pytest --ignore tests/cluster
+
+# Needs redis-server, and either Java 17+ with Maven or a broker at TOCSIN_TEST_KAFKA.
+test-cluster: .venv/.installed-dev $(if $(TOCSIN_TEST_KAFKA),,build/kafka/.fetched)
+	$(BIN)/pytest tests/cluster
+
+lint: .venv/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+model: .venv/.installed-dev
+	OMP_NUM_THREADS=1 $(BIN)/python -m tocsin.training.default_model $(DATA) tocsin/model/default
+
+# Needs uv. Pins stay as they are unless pyproject.toml rules them out.
+constraints:
+	uv pip compile --quiet pyproject.toml --all-extras --universal --python-version 3.11 \
+		--no-header --no-annotate --output-file constraints.txt
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Tocsin needs Python 3.11+: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/pip install --constraint constraints.txt --editable .
+	touch $@
+
+.venv/.installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/pip install --constraint constraints.txt --editable '.[cluster,dev]'
+	touch .venv/.installed $@
+
+build/kafka/.fetched: tests/cluster/pom.xml
+	rm -rf build/kafka
+	mvn --quiet --batch-mode --file $< dependency:copy-dependencies -DoutputDirectory='$(CURDIR)/build/kafka'
+	touch $@
