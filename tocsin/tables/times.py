@@ -15,6 +15,8 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 # Exports write 1970 where they had no time.
 _EARLIEST = datetime(1971, 1, 1, tzinfo=UTC)
+# A day's grace covers local times written without their zone.
+_GRACE = timedelta(days=1)
 
 _NUMBER = re.compile(r"(\d{1,19})(?:[.,](\d+))?")
 _YEAR_LAST = re.compile(r"(\d\d?)([/.-])(\d\d?)\2(\d{4}|\d\d)(?!\d),?\s*(.*)")
@@ -63,8 +65,6 @@ class TimeReader:
     def __init__(self, order: str | None = None, survey: Callable[[], Iterable[object]] = tuple) -> None:
         self._order = order
         self._survey = survey
-        # A day's grace covers local times written without their zone.
-        self._latest = datetime.now(UTC) + timedelta(days=1)
 
     def milliseconds(self, value: object) -> int:
         """Since 1970, in UTC."""
@@ -83,7 +83,7 @@ class TimeReader:
             time = time.replace(tzinfo=UTC)
         if time < _EARLIEST:
             raise RowError("unreadable time", f"{shown(value)} is before 1971")
-        if time > self._latest:
+        if time > datetime.now(UTC) + _GRACE:
             raise RowError("future-dated", f"{shown(value)} has not come yet")
         return (time - _EPOCH) // timedelta(milliseconds=1)
 
