@@ -1,8 +1,10 @@
 """Matching the columns that a command needs to the names in a file."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
 
 from tocsin.errors import InputError
 
@@ -15,6 +17,19 @@ class Column:
     required: bool = False
 
 
+@dataclass(frozen=True)
+class Exports:
+    """What a caller knows of files that other programs write. By default, nothing."""
+
+    columns_for: Callable[[set[str]], Sequence[Column] | None] = lambda names: None
+    """The columns to read in place of the usual ones, given a header's names in lower case and without punctuation."""
+    is_payload: Callable[[dict[str, Any]], bool] = lambda record: False
+    """Whether a JSON record is wanted whole."""
+    long_list: str | None = None
+    """The key of a payload's list that may not fit in memory. Such a payload comes once for each element."""
+
+
+@lru_cache(maxsize=4096)
 def _fold(name: str) -> str:
     return re.sub(r"[\W_]+", "", name).casefold()
 
@@ -22,18 +37,19 @@ def _fold(name: str) -> str:
 class Matcher:
     """Finds columns in a header. `chosen` holds the user's `--column` choices; an empty one ignores a column."""
 
-    def __init__(self, file: str, columns: Sequence[Column], chosen: Mapping[str, str]) -> None:
+    def __init__(
+        self, file: str, columns: Sequence[Column], chosen: Mapping[str, str], exports: Exports | None = None
+    ) -> None:
         known = [column.name for column in columns]
         if unknown := [name for name in chosen if name not in known]:
             raise InputError(f'--column knows no field "{unknown[0]}". Choose from {", ".join(known)}.')
         self.file = file
+        self.exports = exports or Exports()
         self._chosen = chosen
-        self._needed = [column.name for column in columns if column.required or chosen.get(column.name)]
-        self._names = {
-            column.name: [_fold(name) for name in (column.name, *column.synonyms)]
-            for column in columns
-            if column.name not in chosen
-        }
+        self._usual = columns
+
+    def _columns(self, header: Sequence[str]) -> Sequence[Column]:
+        return self.exports.columns_for(set(map(_fold, header))) or self._usual
 
     def match(self, header: Sequence[str]) -> dict[str, int]:
         """The position of each column found."""
@@ -45,16 +61,17 @@ class Matcher:
             elif _fold(name) and _fold(name) in folded:
                 found[column] = folded.index(_fold(name))
         taken = set(found.values())
-        for column, names in self._names.items():
+        for wanted in self._columns(header):
+            names = () if wanted.name in self._chosen else map(_fold, (wanted.name, *wanted.synonyms))
             positions = [folded.index(name) for name in names if name in folded]
             if free := [position for position in positions if position not in taken]:
-                found[column] = free[0]
+                found[wanted.name] = free[0]
         return found
 
     def require(self, header: Sequence[str]) -> dict[str, int]:
         """Like `match`, but refuse a header that lacks a needed column or has it twice."""
         found = self.match(header)
-        for column in self._needed:
+        for column in (c.name for c in self._columns(header) if c.required or self._chosen.get(c.name)):
             if column not in found:
                 has = ", ".join(name[:40] for name in header[:30]) or "none"
                 raise InputError(

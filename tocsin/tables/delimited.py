@@ -3,7 +3,9 @@
 import csv
 from collections import deque
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import chain, islice
+from typing import NamedTuple
 
 from tocsin.errors import InputError, RowError
 from tocsin.tables.columns import Matcher
@@ -14,6 +16,13 @@ _DELIMITERS = ",\t;|"
 _HEADER_WITHIN_LINES = 30
 
 csv.field_size_limit(MAX_LINE_CHARS + 1)
+
+
+class Header(NamedTuple):
+    at: int
+    """Its line, from 0."""
+    delimiter: str
+    names: list[str]
 
 
 class _Tape:
@@ -37,13 +46,14 @@ class _Tape:
         del self.record[1:]
 
 
-def _find_header(lines: Sequence[str], matcher: Matcher) -> tuple[int, str, list[str]]:
+def find_header(lines: Sequence[str], matcher: Matcher) -> Header:
     """The line and delimiter that name the most known columns, which passes over any title above the header."""
     candidates = [
-        (at, delimiter, [name.strip() for name in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))])
-        for at, line in enumerate(lines)
+        Header(at, delimiter, [name.strip() for name in names])
+        for at, line in enumerate(lines[:_HEADER_WITHIN_LINES])
         if line.strip()
         for delimiter in _DELIMITERS
+        for names in csv.reader([line], delimiter=delimiter, skipinitialspace=True)
     ]
     if not candidates:
         raise InputError(f"{matcher.file} is empty.")
@@ -80,13 +90,28 @@ def _records(lines: Iterator[str], delimiter: str, width: int) -> Iterator[tuple
         yield tape.record, fields
 
 
+def whole_lines(lines: Sequence[str], delimiter: str) -> int:
+    """How many lines come before a last record whose quote is still open."""
+    reader = csv.reader(chain(lines, [""]), delimiter=delimiter, strict=True, skipinitialspace=True)
+    whole = 0
+    while True:
+        with suppress(csv.Error):
+            next(reader)
+        if reader.line_num > len(lines):
+            return whole
+        whole = reader.line_num
+
+
 def read_delimited(lines: Iterator[str], matcher: Matcher, tsv_header: Sequence[str] | None) -> Iterator[Row | BadRow]:
     if tsv_header:
-        at, delimiter, header = -1, "\t", list(tsv_header)
-    else:
-        top = list(islice(lines, _HEADER_WITHIN_LINES))
-        at, delimiter, header = _find_header(top, matcher)
-        lines = chain(top[at + 1 :], lines)
+        return read_rows(lines, Header(-1, "\t", list(tsv_header)), matcher)
+    top = list(islice(lines, _HEADER_WITHIN_LINES))
+    header = find_header(top, matcher)
+    return read_rows(chain(top[header.at + 1 :], lines), header, matcher)
+
+
+def read_rows(lines: Iterator[str], under: Header, matcher: Matcher) -> Iterator[Row | BadRow]:
+    at, delimiter, header = under.at, under.delimiter, list(under.names)
     positions = list(matcher.require(header).items())
     while not header[-1]:
         header.pop()

@@ -25,6 +25,8 @@ class _Record(Struct, frozen=True, gc=False):
 class Row(_Record, frozen=True, gc=False):
     values: dict[str, Any]
     """By `Column.name`. A column that the file lacks is absent."""
+    payload: dict[str, Any] | None = None
+    """In place of `values`, a record that `Exports.is_payload` asked for."""
 
 
 class BadRow(_Record, frozen=True, gc=False):

@@ -16,9 +16,10 @@ from typing import IO, Any
 from xopen import xopen
 
 from tocsin.errors import InputError
-from tocsin.tables.columns import Column, Matcher
+from tocsin.tables.columns import Column, Exports, Matcher
 from tocsin.tables.delimited import read_delimited
-from tocsin.tables.json_lines import read_json_lines
+from tocsin.tables.json_documents import is_document, read_document
+from tocsin.tables.json_lines import is_json_lines, read_json_lines
 from tocsin.tables.lines import guess_encoding, read_lines
 from tocsin.tables.rows import BadRow, Row
 
@@ -110,16 +111,20 @@ def _only_member(name: str, archive: zipfile.ZipFile) -> IO[bytes]:
 
 @contextmanager
 def open_table(
-    path: Path, columns: Sequence[Column], options: ReadOptions | None = None, tsv_header: Sequence[str] | None = None
+    path: Path,
+    columns: Sequence[Column],
+    options: ReadOptions | None = None,
+    tsv_header: Sequence[str] | None = None,
+    exports: Exports | None = None,
 ) -> Iterator[Table]:
     """Open a table and check its columns. `tsv_header` names those of a tab-separated file that has no header."""
     options = options or ReadOptions()
     name = "standard input" if path == STDIN else str(path)
-    matcher = Matcher(name, columns, options.columns)
+    matcher = Matcher(name, columns, options.columns, exports)
     with ExitStack() as stack:
         with _reading(name):
             source = sys.stdin.fileno() if path == STDIN else path
-            file = stack.enter_context(open(source, "rb", closefd=path != STDIN))  # noqa: PTH123
+            file = stack.enter_context(open(source, "rb", closefd=path != STDIN))
             size = os.fstat(file.fileno()).st_size if file.seekable() else 0
             if file.peek(4).startswith(b"PK\x03\x04"):
                 stream = _only_member(name, zipfile.ZipFile(file if size else _seekable(file, stack)))
@@ -137,11 +142,12 @@ def open_table(
                 table = Table(name, parquet, parquet.share_read)
             else:
                 encoding = options.encoding or guess_encoding(name, head)
-                lines = read_lines(whole, encoding)
-                start = head[:4096].decode(encoding, "ignore").lstrip("\ufeff \t\r\n")
-                if start.startswith(("{", "[{", "[\n", "[\r")) or {".jsonl", ".ndjson"} & set(path.suffixes):
-                    rows = read_json_lines(lines, matcher)
+                start = head.decode(encoding, "ignore").lstrip("\ufeff \t\r\n")
+                if is_document(start, matcher.exports):
+                    rows = read_document(io.TextIOWrapper(whole, encoding), matcher)
+                elif is_json_lines(start, path):
+                    rows = read_json_lines(read_lines(whole, encoding), matcher)
                 else:
-                    rows = read_delimited(lines, matcher, tsv_header)
+                    rows = read_delimited(read_lines(whole, encoding), matcher, tsv_header)
                 table = Table(name, rows, lambda: None if not size else 1 if file.closed else file.tell() / size)
         yield table
