@@ -1,43 +1,67 @@
-"""Posts from a file."""
+"""Posts from a file: a plain table, or what a platform or its tools wrote."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from tocsin.errors import InputError, RowError
-from tocsin.streams import plain
-from tocsin.streams.items import Entry, Item
+from tocsin.streams import plain, platforms
+from tocsin.streams.items import BadPayload, Entry, Item
+from tocsin.streams.platforms import Reading, facebook, telegram
+from tocsin.streams.platforms.homes import load_homes
 from tocsin.streams.rejects import Rejects
-from tocsin.tables import STDIN, BadRow, ReadOptions, Row, Table, open_table
+from tocsin.tables import STDIN, BadRow, Exports, ReadOptions, Row, Table, open_table
 from tocsin.tables.times import TimeReader
 
 
-class PostFile:
-    """Iterate once. Each record read either comes out as one item or goes to `rejects`."""
+def known_exports(options: ReadOptions, timed: bool = True) -> Exports:
+    columns_for = partial(facebook.columns_for, plain.columns(timed))
+    if options.columns.get("text"):  # whoever names the text's field wants JSON read as a plain table
+        return Exports(columns_for)
+    return Exports(columns_for, platforms.is_payload, telegram.MESSAGES)
 
-    def __init__(self, table: Table, times: TimeReader | None, rejects: Rejects) -> None:
+
+def read_row(row: Row | BadRow, reading: Reading) -> Iterable[Item | BadRow]:
+    """One result for each post or event in a row."""
+    if isinstance(row, BadRow):
+        return (row,)
+    if row.payload:
+        return (
+            BadRow(row.number, row.line, got.raw, RowError(got.reason, got.detail))
+            if isinstance(got, BadPayload)
+            else got
+            for got in platforms.parse(row.payload, reading)
+        )
+    try:
+        return ((facebook.parse_row if facebook.URL in row.values else plain.parse_row)(row, reading.times),)
+    except RowError as error:
+        return (BadRow(row.number, row.line, row.raw, error),)
+
+
+class PostFile:
+    """Iterate once. Each record read either comes out as one item or goes to `rejects`; a page is many records."""
+
+    def __init__(self, table: Table, reading: Reading, rejects: Rejects) -> None:
         self.records_read = 0
         self.share_read = table.share_read
         self._table = table
-        self._times = times
+        self._reading = reading
         self._rejects = rejects
 
     def __iter__(self) -> Iterator[Item]:
         good = 0
         for row in self._table:
-            self.records_read += 1
-            if isinstance(row, Row):
-                try:
-                    entry = plain.parse_row(row, self._times)
-                except RowError as error:
-                    row = BadRow(row.number, row.line, row.raw, error)
-                except InputError as error:
-                    raise InputError(f"{row.where(self._table.name)}: {error}") from None
-                else:
-                    good += 1
-                    yield entry
-                    continue
-            self._rejects.add(self._table.name, row)
+            try:
+                for result in read_row(row, self._reading):
+                    self.records_read += 1
+                    if isinstance(result, BadRow):
+                        self._rejects.add(self._table.name, result)
+                    else:
+                        good += 1
+                        yield result
+            except InputError as error:
+                raise InputError(f"{row.where(self._table.name)}: {error}") from None
         if self.records_read and not good:
             raise InputError(f"No row of {self._table.name} could be used. The reasons are above.")
 
@@ -48,12 +72,13 @@ class PostFile:
 @contextmanager
 def open_posts(path: Path, options: ReadOptions, rejects: Rejects, timed: bool = True) -> Iterator[PostFile]:
     """Open a file and check its columns. Unless `timed`, its times are neither needed nor read."""
-    columns = plain.columns(timed)
+    opened = partial(open_table, path, plain.columns(timed), options, exports=known_exports(options, timed))
 
     def every_time() -> Iterator[object]:
         if path != STDIN and path.is_file():
-            with open_table(path, columns, options) as again:
+            with opened() as again:
                 yield from (plain.written_time(row) for row in again if isinstance(row, Row))
 
-    with open_table(path, columns, options) as table:
-        yield PostFile(table, TimeReader(options.date_order, every_time) if timed else None, rejects)
+    reading = Reading(TimeReader(options.date_order, every_time) if timed else None, load_homes())
+    with opened() as table:
+        yield PostFile(table, reading, rejects)

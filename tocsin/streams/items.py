@@ -23,6 +23,8 @@ class Entry(Struct, frozen=True, gc=False, kw_only=True):
     text: str
     clues: Clues
     row: int = 0
+    alias: "Removal | None" = None
+    """How its deletion may come, on a platform that deletes by another id than the one that identifies it."""
 
     def label(self) -> str:
         """What `locate` and `score` echo."""
@@ -63,6 +65,18 @@ class Skip(Struct, frozen=True, gc=False):
 
     reason: str
     """One of a few fixed phrases."""
+
+
+class BadPayload(Struct, frozen=True, gc=False):
+    """Something a source gave that cannot be used."""
+
+    reason: str
+    """One of a few fixed phrases."""
+    detail: str
+    raw: str
+
+    def __repr__(self) -> str:
+        return f"BadPayload(reason={self.reason})"
 
 
 Item = Entry | Removal | Skip

@@ -36,12 +36,17 @@ def written_time(row: Row) -> object:
     return f"{day} {time}" if day and _CLOCK.match(str(time).strip()) else time
 
 
+def post_text(value: object) -> str:
+    if len(text := as_text(value, "text")) > MAX_POST_CHARS:
+        raise RowError("too long", f"a post may have {MAX_POST_CHARS:,} characters")
+    return text
+
+
 def parse_row(row: Row, times: TimeReader | None) -> Entry:
     value = row.values.get
     if "text" not in row.values:
         raise RowError("no text field")
-    if len(text := as_text(value("text"), "text")) > MAX_POST_CHARS:
-        raise RowError("too long", f"a post may have {MAX_POST_CHARS:,} characters")
+    text = post_text(value("text"))
     lat, lon = as_point(value("lat"), value("lon")) or (None, None)
     return Entry(
         source=TABLE,

@@ -1,24 +1,16 @@
 """What every live source promises to the code that runs it."""
 
 import threading
-from collections.abc import Iterator
-from typing import Protocol
+from collections.abc import Iterable, Iterator
+from typing import Protocol, Self
 
 from msgspec import Struct
 
-from tocsin.streams.items import Item
+from tocsin.streams.items import BadPayload, Item
 
+__all__ = ["MAX_CHUNK_ITEMS", "BadPayload", "Chunk", "Collector"]
 
-class BadPayload(Struct, frozen=True, gc=False):
-    """Something a source sent that cannot be used."""
-
-    reason: str
-    """One of a few fixed phrases."""
-    detail: str
-    raw: str
-
-    def __repr__(self) -> str:
-        return f"BadPayload(reason={self.reason})"
+MAX_CHUNK_ITEMS = 1000
 
 
 class Chunk(Struct, frozen=True):
@@ -28,6 +20,16 @@ class Chunk(Struct, frozen=True):
     bad: list[BadPayload]
     cursor: str | None
     """Where to resume after this chunk. None if the source cannot resume, or has given no position yet."""
+
+    @classmethod
+    def of(cls, results: Iterable[Item | BadPayload], cursor: str | None) -> Self:
+        chunk = cls([], [], cursor)
+        for result in results:
+            if isinstance(result, BadPayload):
+                chunk.bad.append(result)
+            else:
+                chunk.items.append(result)
+        return chunk
 
 
 class Collector(Protocol):
