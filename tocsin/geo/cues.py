@@ -6,10 +6,10 @@ from importlib.resources import files
 from tocsin.geo.spelling import fold
 
 _CLASSES = (
-    "at", "towards", "origin", "town", "area", "area_after", "site", "named_after", "title", "party", "says", "link",
-    "bearing", "conjunction",
+    "at", "towards", "origin", "town", "area", "area_after", "act", "site", "named_after", "title", "party", "says",
+    "link", "bearing", "conjunction",
 )  # fmt: skip
-AT, TOWARDS, ORIGIN, TOWN, AREA_BEFORE, AREA_AFTER, SITE, NAMED_AFTER, TITLE, PARTY, SAYS, LINK, BEARING, AND = (
+AT, TOWARDS, ORIGIN, TOWN, AREA_BEFORE, AREA_AFTER, ACT, SITE, NAMED_AFTER, TITLE, PARTY, SAYS, LINK, BEARING, AND = (
     1 << bit for bit in range(len(_CLASSES))
 )
 AREA = AREA_BEFORE | AREA_AFTER

@@ -1,6 +1,5 @@
 """A compiled list of places: found by any form of a name, or by position."""
 
-import re
 from collections.abc import Iterable, Iterator
 from math import cos, radians
 from pathlib import Path
@@ -10,46 +9,63 @@ import numpy as np
 from tocsin.geo.declension import decline
 from tocsin.geo.places import KM_PER_DEGREE, Entry, Kind, Place, distance_km
 from tocsin.geo.shelf import KeyedShelf, Shelf
-from tocsin.geo.spelling import fold_name, is_cyrillic
+from tocsin.geo.sound import consonants, is_article, pronounce
+from tocsin.geo.spelling import fold_name, is_abjad, is_cyrillic
 
-# A posting is a place's position, shifted left, with these bits saying how the key relates to its name.
-ALIAS, INFLECTED, PHRASE, CODE, ADJECTIVE = 1, 2, 4, 8, 16
-_FORM_BITS = 5
-CONTINUES = -1
-"""The posting that marks a key as the first words of a longer name. It sorts first."""
+# How a key relates to a place's name.
+ALIAS, UNRELATED, INFLECTED, CODE, ADJECTIVE, PHRASE, SOUND = (1 << bit for bit in range(7))
+_FORM_BITS = 7
+# What a key is: a name, a name of several words, the first words of a name, a later word of one.
+NAME, LONG_NAME, BEGINNING, SEQUEL = 1, 2, 4, 8
+MAJOR = 16
+"""It belongs to a city or a country, which people also write in lower case."""
 
-_ARTICLE = re.compile(r"[ae](?:l|[dnrstz]h?)|[ае](?:ль?|[днрстзш])")
-_CYRILLIC_COUNTRIES = frozenset({"RU", "UA", "BY", "KZ", "KG", "MD", "TJ", "UZ", "GE", "AM", "AZ", "SY", "IQ"})
-_DECLINED_ABROAD_FROM = 5000
+ARAB_COUNTRIES = frozenset("AE BH DZ EG IQ JO KW LB LY MA MR OM PS QA SA SD SO SY TN YE".split())  # noqa: SIM905
+_CYRILLIC_COUNTRIES = frozenset("AM AZ BY GE KG KZ MD RU TJ UA UZ".split())  # noqa: SIM905
+_CITY_POPULATION = 100_000
+
+Words = tuple[str, ...]
 
 
-def _spellings(name: str, place: Place) -> Iterator[tuple[tuple[str, ...], int]]:
-    words = fold_name(name)
-    if not words:
-        return
+def _spellings(words: list[str], declined: bool) -> Iterator[tuple[Words, int]]:
     variants = [words]
-    if len(words) > 1 and _ARTICLE.fullmatch(words[0]):
+    if len(words) > 1 and is_article(words[0]):
         articles = ["ель", "аль"] if is_cyrillic(words[0]) else ["al", "el"]
         variants += [[article, *words[1:]] for article in articles]
         if len("".join(words[1:])) > 3:
             variants.append(words[1:])
-    declined = place.country in _CYRILLIC_COUNTRIES or place.population >= _DECLINED_ABROAD_FROM
     for variant in variants:
         yield tuple(variant), 0 if variant is words else ALIAS
         if declined and is_cyrillic(words[0]) and len(words) < 4:
             yield from ((form, INFLECTED) for form in decline(variant))
 
 
-def _forms(entry: Entry) -> dict[tuple[str, ...], int]:
-    forms: dict[tuple[str, ...], int] = {}
-    groups = [([entry.place.name], 0), (entry.aliases, ALIAS), (entry.codes, CODE), (entry.adjectives, ADJECTIVE)]
-    for names, group in groups:
-        for name in names:
-            for words, form in _spellings(name, entry.place):
-                if not (group == CODE and form):
-                    form |= group | PHRASE * (len(words) > 1)
-                    forms[words] = min(form, forms.get(words, form))
-    return forms
+def _forms(entry: Entry, declined_from: int) -> Iterator[tuple[Words, int]]:
+    place = entry.place
+    declined = place.country in _CYRILLIC_COUNTRIES or not 0 < place.population < declined_from
+    main = fold_name(place.name)
+    for words in (main, *map(list, {tuple(fold_name(alias)): None for alias in entry.aliases})):
+        if not words:
+            continue
+        relation = 0 if words == main else ALIAS
+        # GeoNames does not tell Kiev from "Google" for Topeka, but the first letters do.
+        if relation and words[0].isascii() and place.kind is Kind.TOWN and words[-1] not in main:
+            relation |= UNRELATED * (consonants(pronounce(words))[:2] != consonants(pronounce(main))[:2])
+        yield from ((spelling, form | relation) for spelling, form in _spellings(words, declined))
+    yield from ((tuple(fold_name(code)), CODE) for code in entry.codes)
+    for words in filter(None, map(fold_name, entry.adjectives)):
+        yield from ((spelling, form | ADJECTIVE) for spelling, form in _spellings(words, declined))
+
+
+def _pronunciations(entry: Entry) -> set[str]:
+    """For cities, and for every town where posts and GeoNames are least likely to agree on a spelling."""
+    place = entry.place
+    arab = place.country in ARAB_COUNTRIES
+    if place.kind is not Kind.TOWN or not (arab or place.population >= _CITY_POPULATION):
+        return set()
+    names = [place.name, *(alias for alias in entry.aliases if arab or is_abjad(alias))]
+    spoken = (pronounce(words) for words in map(fold_name, names) if words and not is_cyrillic(words[0]))
+    return {name for name in spoken if name.isascii() and len(consonants(name)) > 2}
 
 
 class Gazetteer:
@@ -57,13 +73,19 @@ class Gazetteer:
 
     def __init__(self, folder: Path) -> None:
         self.names = KeyedShelf(folder / "names", list[int])
+        """For each key, what it is, and then a posting for each place: its position and the form's bits."""
+        self._sounds = KeyedShelf(folder / "sounds", list[tuple[str, int]])
         self._places = Shelf(folder / "places", Place)
         self._lats, self._lons, self._positions = np.load(folder / "towns.npy")
 
-    def places(self, postings: list[int]) -> list[tuple[Place, int]]:
-        """Each posting's place and form."""
-        mask = (1 << _FORM_BITS) - 1
-        return [(self._places[posting >> _FORM_BITS], posting & mask) for posting in postings if posting != CONTINUES]
+    def named(self, key: str) -> list[tuple[Place, int]]:
+        """Each place with this name, and the form that the name is in."""
+        postings = self.names.get(key) or ()
+        return [(self._places[posting >> _FORM_BITS], posting & (1 << _FORM_BITS) - 1) for posting in postings[1:]]
+
+    def sounding(self, spoken: str) -> list[tuple[str, Place]]:
+        """The towns whose names have these consonants, each with its own pronunciation."""
+        return [(name, self._places[position]) for name, position in self._sounds.get(consonants(spoken)) or ()]
 
     def towns_near(self, lat: float, lon: float, radius_km: float) -> list[tuple[float, Place]]:
         """Distance in km and town, for each within the radius."""
@@ -75,22 +97,31 @@ class Gazetteer:
         return [(km, town) for town in towns if (km := distance_km(lat, lon, town.lat, town.lon)) <= radius_km]
 
     @staticmethod
-    def write(folder: Path, entries: Iterable[Entry]) -> None:
+    def write(folder: Path, entries: Iterable[Entry], declined_from: int = 0) -> None:
+        """Towns under `declined_from` people get no case forms, unless their own country writes in Cyrillic."""
         places: list[Place] = []
-        names: dict[str, tuple[int, ...]] = {}
-        beginnings: set[str] = set()
-        for entry in entries:
-            keys: dict[str, int] = {}
-            for words, form in _forms(entry).items():
-                key = "".join(words)
-                keys[key] = min(form, keys.get(key, form))
-                beginnings.update("".join(words[:count]) for count in range(1, len(words)))
-            for key, form in keys.items():
-                names[key] = (*names.get(key, ()), len(places) << _FORM_BITS | form)
+        postings: dict[str, tuple[int, ...]] = {}
+        roles: dict[str, int] = {}
+        sounds: dict[str, list[tuple[str, int]]] = {}
+        for position, entry in enumerate(entries):
             places.append(entry.place)
-        for key in beginnings:
-            names[key] = (CONTINUES, *names.get(key, ()))
-        KeyedShelf.write(folder / "names", names)
+            forms: dict[str, int] = {}
+            for words, form in _forms(entry, declined_from):
+                key = "".join(words)
+                known = forms.get(key, form)
+                forms[key] = min(form, known & ~PHRASE) | known & PHRASE | PHRASE * (len(words) > 1)
+                famous = entry.place.population >= _CITY_POPULATION * (1 if len(words) == 1 else 5)
+                major = MAJOR * (famous and not (form & ALIAS and len(words) > 1 and key.isascii()))
+                roles[key] = roles.get(key, 0) | major | NAME | LONG_NAME * (len(words) > 1)
+                for count in range(1, len(words)):
+                    for part, role in (("".join(words[:count]), BEGINNING), (words[count], SEQUEL)):
+                        roles[part] = roles.get(part, 0) | major | role
+            for key, form in forms.items():
+                postings[key] = (*postings.get(key, ()), position << _FORM_BITS | form)
+            for spoken in sorted(_pronunciations(entry)):
+                sounds.setdefault(consonants(spoken), []).append((spoken, position))
+        KeyedShelf.write(folder / "names", roles, lambda key: (roles[key], *postings.get(key, ())))
+        KeyedShelf.write(folder / "sounds", sounds, sounds.get)
         Shelf.write(folder / "places", places)
         towns = sorted((place.lat, place.lon, at) for at, place in enumerate(places) if place.kind is Kind.TOWN)
         np.save(folder / "towns.npy", np.ascontiguousarray(np.array(towns, dtype=float).reshape(-1, 3).T))

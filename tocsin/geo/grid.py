@@ -65,3 +65,18 @@ class Grid:
             return range(start // self._step, -(-stop // self._step))
 
         return cover(south, north, 90), cover(west, east + 360 * (east < west), 180)
+
+
+def parse_box(text: str) -> tuple[float, float, float, float]:
+    """West, south, east and north. West is the greater in a box across the antimeridian."""
+    try:
+        west, south, east, north = map(float, text.split(","))
+    except ValueError:
+        raise InputError(f'The box "{text}" is not four numbers. Write west,south,east,north in degrees.') from None
+    width = east - west + 360 * (east < west)
+    if not (abs(west) <= 180 and abs(east) <= 180 and south >= -90 and north <= 90 and min(width, north - south) > 1e-6):
+        raise InputError(
+            f"The box {text} is not an area on the globe. The order is west,south,east,north, with longitudes within "
+            "±180, latitudes within ±90 and south below north."
+        )
+    return west, south, east, north

@@ -15,12 +15,18 @@ class Usage(Struct, array_like=True, gc=False):
     """By language: log10 of the word's count in a billion words."""
     senses: int = 0
 
+    def frequency(self, language: str) -> float:
+        """Posts borrow words, and their language is only a guess, so other languages count for a little."""
+        return max(self.zipf.get(language, 0), self.zipf.get("en", 0) - 0.3, max(self.zipf.values(), default=0) - 1.5)
+
 
 class Languages(Struct):
     markers: dict[str, str]
-    """Frequent words that give a language away."""
+    """Frequent words, as written, that give a language away."""
     countries: dict[str, frozenset[str]]
     """Where each language is spoken."""
+    renown: dict[str, dict[str, float]]
+    """By language and country: how often the one names the other, on the Zipf scale."""
     codes: dict[str, str]
     """Each language's code, by lower-case English name and by itself."""
 
@@ -38,5 +44,5 @@ class Lexicon:
 
     @staticmethod
     def write(folder: Path, words: dict[str, Usage], languages: Languages) -> None:
-        KeyedShelf.write(folder / "words", words)
+        KeyedShelf.write(folder / "words", words, words.get)
         (folder / "languages.json").write_bytes(msgspec.json.encode(languages, order="sorted"))

@@ -1,61 +1,99 @@
-"""Finding the names in a post."""
-
-from collections import Counter
+"""Finding the names in a text, each with the cue that leads to it."""
 
 from msgspec import Struct
 
+from tocsin.geo import cues
+from tocsin.geo.gazetteer import BEGINNING, LONG_NAME, NAME
 from tocsin.geo.names import Meaning, Names
-from tocsin.geo.words import CAPITALS, PUNCTUATION, Word
+from tocsin.geo.sound import is_article
+from tocsin.geo.words import CAPITALS, CASELESS, LOWER, PUNCTUATION, QUOTE, TITLE, Word
 
 _LONGEST_NAME = 6
-# The first code point of each script, and its languages with the likeliest first.
-_SCRIPTS = (
-    ("\uac00", ("ko",)), ("\u3400", ("zh", "ja")), ("\u3040", ("ja",)), ("\u0a00", ()), ("\u0980", ("bn",)),
-    ("\u0900", ("hi",)), ("\u0600", ("ar", "fa", "ur")), ("\u0590", ("he",)), ("\u0400", ("ru", "uk", "bg")),
-    ("\u0370", ("el",)),
-)  # fmt: skip
-_LATIN = ("en", "es", "fr", "pt", "de", "it", "nl", "pl", "tr", "id", "fil", "sv", "ro", "cs", "vi")
+_LEADS_TO_A_TOWN = cues.AT | cues.TOWN | cues.BEARING | cues.ACT | cues.TOWARDS
 
 
 class Mention(Struct, gc=False):
     start: int
     stop: int
-    key: str
-    particle: int
-    language: str
     meaning: Meaning
+    cue: int
+    """Of the word before it, or of what is attached in front."""
+    borrowed: bool
+    """In Latin letters in a text that is not."""
 
 
-def _language(key: str, votes: list[str], stated: str | None) -> str:
-    """The language of a name, among those of its script: what the post's words say, else what its source says."""
-    spoken = next((spoken for first, spoken in _SCRIPTS if key >= first), _LATIN)
-    votes = [vote for vote in (*votes, stated or "") if vote in spoken]
-    if not votes:
-        return spoken[0] if spoken else "en"
-    return votes[0] if len(set(votes)) == 1 else max(spoken, key=Counter(votes).__getitem__)
+def _cue_before(words: list[Word], start: int) -> int:
+    at = start - 1
+    while words[at].cue & cues.LINK or words[at] is QUOTE:
+        at -= 1
+    cue, earlier = words[at].cue, words[at - 1].cue
+    if cue & cues.ORIGIN and earlier & (cues.AT | cues.BEARING):
+        return cues.AT  # недалеко от, بالقرب من
+    if words[start - 1].key == "of" and cue & (cues.AREA_AFTER | cues.BEARING):
+        return cues.AREA_BEFORE if cue & cues.AREA_AFTER else cues.AT  # province of, north of
+    return cue | earlier & cues.ACT if cue & (cues.AT | cues.TOWARDS) else cue
 
 
-def find_mentions(words: list[Word], names: Names, stated_language: str | None) -> list[Mention]:
+def _spelled(words: list[Word], at: int, names: Names) -> tuple[tuple[str, ...], int]:
+    """The longest name that starts here, and the cue of its particle."""
+    longest: tuple[str, ...] = ()
+    attached = 0
+    first = words[at]
+    for key, role, particle in first.starts:
+        parts: tuple[str, ...] = (key,)
+        if role & NAME and not longest:
+            longest, attached = parts, particle
+        for word in words[at + 1 : at + _LONGEST_NAME]:
+            if not role & BEGINNING or word.shape == PUNCTUATION:
+                break
+            parts += (word.key,)
+            role = names.role("".join(parts))
+            whole = role & LONG_NAME or (role & NAME and len(key) > 2 and not (first.cue | word.cue) & ~cues.SAYS)
+            if whole and len(parts) > len(longest) and (word.shape != LOWER or first.shape == LOWER or word.hashtag):
+                longest, attached = parts, particle
+    return longest, attached
+
+
+def _sounded(words: list[Word], at: int) -> list[tuple[str, ...]]:
+    """The runs of words from here that could be a name spelled in an unlisted way, longest first."""
+    parts: tuple[str, ...] = ()
+    runs = []
+    for word in words[at : at + 4]:
+        unfit = word.shape not in (TITLE, CASELESS) and not word.hashtag
+        if not is_article(word.key) and (
+            unfit or word.cue & ~cues.SAYS or (parts and word.hashtag != words[at].hashtag)
+        ):
+            break
+        parts += (word.key,)
+        if not is_article(word.key):
+            runs.append(parts)
+    return runs[::-1] if words[at].shape != CASELESS else runs[:1]
+
+
+def _shared_cue(last: Mention, word: Word, at: int, cue: int, particle: int) -> int:
+    """A cue serves both names in "provinces of Homs and Hama", and reaches over the area in "in Syria's Aleppo"."""
+    if cue & ~cues.AND or last.stop != at - (cue == cues.AND):
+        return cue
+    return last.cue if (particle | cue) & cues.AND or (last.meaning.is_area and not word.hashtag) else cue
+
+
+def find_mentions(words: list[Word], names: Names, language: str) -> list[Mention]:
     """The longest name at each position, from left to right."""
-    mentions = []
-    votes = [word.language for word in words if word.language]
+    mentions: list[Mention] = []
     done = 0
     for at, word in enumerate(words):
-        if not word.starts or at < done:
+        if at < done or not (word.starts or (word.shape in (TITLE, CASELESS) and len(word.key) > 3)):
             continue
-        found = None
-        for start in word.starts:
-            key, named, continues, stop = start.key, start.named, start.continues, at + 1
-            while True:
-                if named and stop > done:
-                    found, done = (key, start.particle), stop
-                if not continues or words[stop].shape == PUNCTUATION or stop - at == _LONGEST_NAME:
-                    break
-                key += words[stop].key
-                stop += 1
-                named, continues = names.find(key)
-        if found:
-            language = _language(found[0], votes, stated_language)
-            if meaning := names.meanings[found[0], language, word.shape == CAPITALS]:
-                mentions.append(Mention(at, done, *found, language, meaning))
+        parts, particle = _spelled(words, at, names)
+        cue = particle & ~cues.AND or _cue_before(words, at)
+        readings = [parts] if parts else []
+        if word.hashtag or cue & _LEADS_TO_A_TOWN or word.role & BEGINNING:
+            readings[:0] = [run for run in _sounded(words, at) if len(run) > len(parts)]
+        for parts in readings:
+            if meaning := names.meanings[parts, language, word.shape == CAPITALS]:
+                if mentions:
+                    cue = _shared_cue(mentions[-1], word, at, cue, particle)
+                done = at + len(parts)
+                mentions.append(Mention(at, done, meaning, cue, parts[0].isascii() and language in ("ru", "uk", "ar")))
+                break
     return mentions

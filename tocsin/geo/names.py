@@ -1,27 +1,38 @@
 """What a name can mean in a language, before anything around it is read."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from math import log10
 
 from msgspec import Struct
 
-from tocsin.geo.gazetteer import ADJECTIVE, ALIAS, CODE, CONTINUES, INFLECTED, Gazetteer
-from tocsin.geo.lexicon import Lexicon
+from tocsin.geo.gazetteer import ADJECTIVE, ALIAS, ARAB_COUNTRIES, CODE, INFLECTED, PHRASE, SOUND, UNRELATED, Gazetteer
+from tocsin.geo.language import language_of
+from tocsin.geo.lexicon import COMMON, TOPONYM, Lexicon
 from tocsin.geo.memo import Memo
 from tocsin.geo.places import Kind, Place
+from tocsin.geo.sound import pronounce, sounds_like
+from tocsin.geo.spelling import is_abjad, is_cyrillic
 
 # Prominence is counted in powers of ten of population: a bonus of 1 makes a town count as ten times its size.
-_AT_HOME = {"en": 0.4}
-_AT_HOME_OTHERWISE = 1.0
-_LATIN_ALIAS = 0.5
-_SMALLEST = 300
+_AT_HOME = 1.0
+_AT_HOME_IN_ENGLISH = 0.4
+_LATIN_ALIAS = 0.4
+_UNRELATED_ALIAS = 0.5
+_UNCOUNTED_POPULATION, _LEAST_POPULATION = 3000, 1000
 _CITY_STATES = frozenset({"SG", "HK", "MO", "MC", "VA", "GI"})
+_USUAL_RENOWN = 4.25
+_NOTICED_ZIPF = 2.8
+RARE_ZIPF = 3.3
 
 
 class Sense(Struct, gc=False):
     place: Place
     prominence: float
     form: int
+    home: bool
+    """In a country that speaks the language."""
+    expected: float
+    """How frequent the name would be if it meant nothing else, on the Zipf scale."""
 
 
 class Meaning(Struct, gc=False):
@@ -30,6 +41,22 @@ class Meaning(Struct, gc=False):
     """Both with the most prominent first."""
     is_area: bool
     """Whether the name alone is more likely the area: Texas and Mexico, but not Aleppo."""
+    language: str
+    zipf: float
+    """How often its words are written, in any sense."""
+    senses: int
+    """What else the lexicon says it is."""
+
+    def excess(self, town: Sense) -> float:
+        """By how many powers of ten the name is more frequent than this town can account for."""
+        return max(0.0, self.zipf - town.expected)
+
+    def passes_for(self, area: Sense) -> bool:
+        """Whether the name alone, with no word like "province", is likely to mean this area."""
+        if area.place.kind is not Kind.PROVINCE:
+            return True
+        ordinary = self.senses & (COMMON | TOPONYM) == COMMON or self.excess(area) > 0.7
+        return not (ordinary or area.form & (ADJECTIVE | CODE))
 
 
 class Names:
@@ -38,47 +65,79 @@ class Names:
     def __init__(self, gazetteers: Sequence[Gazetteer], lexicon: Lexicon) -> None:
         self.gazetteers = gazetteers
         self.lexicon = lexicon
-        self.meanings = Memo(self._meaning, 50_000)
-        """By key, language, and whether the name is written in capitals."""
+        self.meanings = Memo(self._meaning, 40_000)
+        """By folded words, the post's language, and whether the name is written in capitals."""
 
-    def find(self, key: str) -> tuple[bool, bool]:
-        """Whether the key is a name, and whether a longer name begins with it."""
-        named = continues = False
+    def role(self, key: str) -> int:
+        """Whether the key is a name or part of one, in the gazetteer's bits."""
+        role = 0
         for gazetteer in self.gazetteers:
             if postings := gazetteer.names.get(key):
-                named |= postings[-1] != CONTINUES
-                continues |= postings[0] == CONTINUES
-        return named, continues
+                role |= postings[0]
+        return role
 
-    def _meaning(self, query: tuple[str, str, bool]) -> Meaning | None:
-        key, language, capitals = query
+    def _sounding(self, words: tuple[str, ...]) -> Iterable[tuple[Place, int]]:
+        spoken, abjad = pronounce(words), is_abjad(words[0])
+        # A Russian case ending is one more vowel, or none.
+        heard = {spoken, spoken[:-1], spoken[:-1] + "a"} if is_cyrillic(words[0]) and spoken[-1:] in "aiu" else {spoken}
+        return {
+            town: SOUND | PHRASE
+            for gazetteer in self.gazetteers
+            for name, town in gazetteer.sounding(spoken)
+            if (abjad or town.country in ARAB_COUNTRIES)
+            and any(sounds_like(variant, name, not abjad) for variant in heard)
+        }.items()
+
+    def _sense(self, place: Place, form: int, language: str, latin: bool) -> Sense:
+        languages = self.lexicon.languages
+        renown = languages.renown[language].get(place.country, _USUAL_RENOWN)
+        prominence = log10(max(place.population or _UNCOUNTED_POPULATION, _LEAST_POPULATION)) + 0.3 * place.capital
+        if home := place.country in languages.countries[language]:
+            prominence += _AT_HOME_IN_ENGLISH if language == "en" else _AT_HOME
+        elif place.kind is Kind.TOWN:
+            # Russian names Syria twenty times as often as Colombia, so Пальмира is the smaller of the two.
+            prominence += max(-0.7, min(0.5, 1.2 * (renown - _USUAL_RENOWN)))
+        if form & ALIAS and latin:
+            prominence -= _LATIN_ALIAS + _UNRELATED_ALIAS * bool(form & UNRELATED)
+        if form & INFLECTED:
+            prominence -= 0.1
+        # No town is named more often than its country.
+        expected = min(prominence - 2.2 + min(place.aliases, 90) / 180, renown + 0.2)
+        return Sense(place, prominence, form, home, _NOTICED_ZIPF if form & UNRELATED else max(_NOTICED_ZIPF, expected))
+
+    def _meaning(self, query: tuple[tuple[str, ...], str, bool]) -> Meaning | None:
+        words, guessed, capitals = query
+        key = "".join(words)
+        language = language_of(key, guessed)
+        usages = [self.lexicon.usage(word) for word in words]
+        zipf = min(usage.frequency(language) for usage in usages) - 1.5 * (len(words) - 1)
+        senses = usages[0].senses if len(words) == 1 else 0
+        places = [pair for gazetteer in self.gazetteers for pair in gazetteer.named(key)]
         home = self.lexicon.languages.countries[language]
-        at_home = _AT_HOME.get(language, _AT_HOME_OTHERWISE)
-        alias = _LATIN_ALIAS if key.isascii() else 0
+        if (
+            zipf < RARE_ZIPF
+            and not senses
+            and all(form & INFLECTED and place.country not in home for place, form in places)
+        ):
+            places += [pair for pair in self._sounding(words) if all(pair[0] != place for place, _ in places)]
         towns: list[Sense] = []
         areas: list[Sense] = []
-        for gazetteer in self.gazetteers:
-            for place, form in gazetteer.places(gazetteer.names.get(key) or []):
-                if form & CODE and not capitals:
-                    continue
-                prominence = log10(max(place.population, _SMALLEST)) + at_home * (place.country in home)
-                if form & ALIAS and place.population < 1e6:
-                    prominence -= alias
-                if form & INFLECTED:
-                    prominence -= 0.1
-                (towns if place.kind is Kind.TOWN else areas).append(Sense(place, prominence, form))
+        for place, form in places:
+            if capitals or not form & CODE:
+                (towns if place.kind is Kind.TOWN else areas).append(self._sense(place, form, language, key.isascii()))
         if not towns and not areas:
             return None
-        for senses in (towns, areas):
-            senses.sort(key=lambda sense: -sense.prominence)
-        return Meaning(towns, areas, not towns or any(_outweighs(area, towns[0]) for area in areas))
+        for found in (towns, areas):
+            found.sort(key=lambda sense: -sense.prominence)
+        is_area = not towns or any(_outweighs(area, towns[0]) for area in areas)
+        return Meaning(towns, areas, is_area, language, zipf, senses)
 
 
 def _outweighs(area: Sense, town: Sense) -> bool:
+    if area.form & ADJECTIVE:
+        return town.form & INFLECTED == 0 and town.prominence < 6.3 and area.place.area != town.place.area
     if area.place.kind is not Kind.PROVINCE:
-        if area.form & ADJECTIVE:
-            return town.prominence < 6
         return area.place.country not in _CITY_STATES
     if area.place.country == town.place.country and (town.place.population > 2e5 or area.place.area == town.place.area):
-        return area.place.population > 100 * town.place.population
-    return area.prominence - 0.5 > town.prominence and not area.form & ADJECTIVE
+        return area.place.population > 50 * (town.place.population or 1e5)
+    return area.prominence - 0.3 > town.prominence

@@ -27,6 +27,8 @@ class Place(Struct, frozen=True, array_like=True, gc=False):
     lat: float = 0.0
     lon: float = 0.0
     capital: bool = False
+    aliases: int = 0
+    """How many other names it has, which measures fame: Palmyra has more than towns ten times its size."""
 
     @property
     def area(self) -> str:

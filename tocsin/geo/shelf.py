@@ -2,7 +2,7 @@
 
 import mmap
 from array import array
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -34,6 +34,7 @@ class Shelf(Generic[T]):
         with path.with_suffix(".records").open("wb") as file:
             for record in records:
                 offsets.append(offsets[-1] + file.write(msgspec.msgpack.encode(record)))
+            file.write(b"\0")  # An empty file cannot be mapped.
         path.with_suffix(".offsets").write_bytes(offsets.tobytes())
 
 
@@ -49,7 +50,7 @@ class KeyedShelf(Generic[T]):
         return None if position is None else self._shelf[position]
 
     @staticmethod
-    def write(path: Path, records: dict[str, T]) -> None:
-        keys = marisa_trie.Trie(records, num_tries=1)
+    def write(path: Path, unordered_keys: Iterable[str], record: Callable[[str], object]) -> None:
+        keys = marisa_trie.Trie(unordered_keys, num_tries=1)
         keys.save(str(path.with_suffix(".keys")))
-        Shelf.write(path, (records[keys.restore_key(position)] for position in range(len(keys))))
+        Shelf.write(path, (record(keys.restore_key(position)) for position in range(len(keys))))

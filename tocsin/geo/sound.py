@@ -1,0 +1,50 @@
+"""Matching a name by its sound, across scripts and transliterations: Тальбиса, Talbiseh and Tallbīsah."""
+
+import re
+
+_ROMAN = str.maketrans(
+    dict(zip("абвгдезиклмнопрстуфхяюь", [*"abugdezikl", *"mnuprstufh", "a", "u", ""], strict=True))
+    | {"ж": "j", "ц": "ts", "ч": "sh", "ш": "sh", "щ": "sh"}
+    | dict(zip("ابتثجحخدذرزسصضطظغفقكلمنهوي", "abttjhhddrzssdtzgfkklmnhui", strict=True))
+    | {"ش": "sh", "ع": "a", "ء": ""}
+)
+_ARTICLE = re.compile(r"^(?:[ae](?:l|[dnrstz]h?)|[ае](?:ль?|[днрстзш]))$|^ال(?=...)")
+_DIGRAPH = re.compile(r"[sc]h|kh|gh|th|dh|dj|zh|ph|(?<=[aeiu])h$")
+_DIGRAPHS = {"sh": "x", "ch": "x", "kh": "h", "gh": "g", "th": "t", "dh": "d", "dj": "j", "zh": "j", "ph": "f"}
+_ALIKE = str.maketrans("qcpvowye", "kkbfuuii")
+_DOUBLED = re.compile(r"(.)\1+")
+_NO_VOWELS = str.maketrans("", "", "aiu")
+_SYLLABLE = re.compile("[^aiu]")
+
+
+def is_article(key: str) -> bool:
+    """The Arabic article as a word of its own: al, el, ash, эль."""
+    return len(key) < 4 and bool(_ARTICLE.match(key))
+
+
+def pronounce(words: list[str] | tuple[str, ...]) -> str:
+    """Folded words in a small Latin alphabet with three vowels, without their Arabic articles."""
+    spoken = ""
+    for word in words:
+        word = _ARTICLE.sub("", word)
+        word = (word[:-1] + "a" if word.endswith("ه") else word).translate(_ROMAN).replace("eh", "ah")
+        spoken += _DIGRAPH.sub(lambda match: _DIGRAPHS.get(match[0], ""), word)
+    return _DOUBLED.sub(r"\1", spoken.translate(_ALIKE))
+
+
+def consonants(spoken: str) -> str:
+    return spoken.translate(_NO_VOWELS)
+
+
+def sounds_like(spoken: str, name: str, short_vowels: bool) -> bool:
+    """Whether two pronunciations with the same consonants also agree in their vowels.
+
+    Transliterations differ in a vowel or so. Arabic script leaves out the short ones, so only those it has count.
+    """
+    slips = 0.0
+    for heard, known in zip(_SYLLABLE.split(spoken), _SYLLABLE.split(name), strict=True):
+        if heard and known:
+            slips += 0 if set(heard) & set(known) else 0.5 if {heard, known} == {"a", "i"} else 1
+        elif heard or (known and short_vowels):
+            slips += 1 if "u" in heard + known else 0.5
+    return slips <= (len(consonants(name)) - 3) / 2
