@@ -21,6 +21,7 @@ _GRACE = timedelta(days=1)
 _NUMBER = re.compile(r"(\d{1,19})(?:[.,](\d+))?")
 _YEAR_LAST = re.compile(r"(\d\d?)([/.-])(\d\d?)\2(\d{4}|\d\d)(?!\d),?\s*(.*)")
 _TWITTER = re.compile(r"\w{3} \w{3} \d\d \d\d:\d\d:\d\d [+-]\d{4} \d{4}")
+_ISO_CLOCK = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d")
 _OFFSET_PREFIX = re.compile(r"(?:UTC|GMT)(?=[+-])")
 _ZONE_HOURS = {"UTC": 0, "GMT": 0, "Z": 0, "WET": 0, "WEST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "MSK": 3}
 _ZONE_HOURS |= {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "JST": 9}
@@ -49,6 +50,9 @@ def _from_text(text: str) -> datetime:
         return datetime.fromisoformat(text)
     except ValueError:
         pass
+    clock, _, zone = text.rpartition(" ")
+    if zone in _ZONE_HOURS and _ISO_CLOCK.fullmatch(clock):  # as CrowdTangle writes; dateutil is far slower
+        return datetime.fromisoformat(f"{clock}{_ZONE_HOURS[zone]:+03}:00")
     if _TWITTER.fullmatch(text):
         return parsedate_to_datetime(text)
     # dateutil reads GMT+3 the POSIX way, as three hours behind, and fills a missing part of the date from `default`.
