@@ -14,7 +14,8 @@ from tocsin.tables.rows import BadRow, Row
 
 _MAX_RECORD_CHARS = 32_000_000
 _ARRAY_OR_INDENTED = re.compile(r'\[\s*[{\]]|\{.*\n\s*"')
-_HEX_ESCAPE = re.compile(r"\\[\\x]")
+# Telegram Desktop writes control characters as \xNN, and a shortened text may hold half an emoji.
+_BAD_ESCAPE = re.compile(r"\\(?:(?P<sound>\\|ud[89ab]..\\ud[c-f]..)|(?P<hex>x)|ud[89a-f]..)", re.IGNORECASE)
 _END_MAP, _END_ARRAY = ("end_map", None), ("end_array", None)
 
 Events = Iterator[tuple[str, Any]]
@@ -35,16 +36,17 @@ class _Source:
 
     def read(self, size: int) -> bytes:
         part = self._text.read(size)
-        if (len(part) - len(part.rstrip("\\"))) % 2:
-            part += self._text.read(1)
+        while "\\" in part[-12:] and len(part) < _MAX_RECORD_CHARS and (more := self._text.read(64)):
+            part += more  # so that no escape is cut in two
         self.record_chars += len(part)
         if self.record_chars > _MAX_RECORD_CHARS:
             raise InputError(
                 f"{self._file} holds a record of over {_MAX_RECORD_CHARS:,} characters. "
                 "Write one post on each line or, from Telegram, export one channel at a time."
             )
-        if "\\x" in part:  # Telegram Desktop writes control characters as \xNN, which JSON does not have
-            part = _HEX_ESCAPE.sub(lambda match: "\\u00" if match[0] == "\\x" else match[0], part)
+        part = _BAD_ESCAPE.sub(
+            lambda match: match[0] if match["sound"] else "\\u00" if match["hex"] else "\\ufffd", part
+        )
         return part.removeprefix("\ufeff").encode()
 
 

@@ -94,6 +94,11 @@ def test_telegrams_invalid_escapes_are_read_wherever_a_block_ends(read):
     assert read(text)[0].text == "a\a\\" * 30_000 + "\\x41"
 
 
+def test_half_an_emoji_costs_a_document_nothing(read):
+    [entry] = read(json.dumps([tweet_v1("\ude00 \U0001f525 \ud83dІ")]))
+    assert entry.text == "\ufffd \U0001f525 \ufffdІ"
+
+
 def test_a_cut_off_document_is_an_error_that_quotes_nothing(read):
     with pytest.raises(InputError, match=r"cut off or is not valid JSON after record 2\.") as caught:
         read(json.dumps(export(exported(1), exported(2), exported(3)), indent=1)[:-20])
