@@ -55,7 +55,9 @@ class Jetstream:
         self._events = []
         self._generation = 0
         self._changed = threading.Condition()
-        self._server = serve(self._stream, "127.0.0.1", 0, process_request=self._admit, close_timeout=0.1)
+        self._server = serve(
+            self._stream, "127.0.0.1", 0, process_request=self._admit, ping_interval=None, close_timeout=0.1
+        )
         self.url = f"ws://127.0.0.1:{self._server.socket.getsockname()[1]}"
 
     def __enter__(self):

@@ -20,6 +20,7 @@ from tocsin.streams.collectors.web import web_client
 from tocsin.streams.items import BadPayload, Entry, Item, Removal
 from tocsin.streams.platforms import Reading, mastodon, parse_as
 from tocsin.streams.platforms.reading import label
+from tocsin.tables.lines import MAX_LINE_CHARS
 
 _REMEMBERED_STATUSES = 100_000
 _PAGE = 40
@@ -34,6 +35,8 @@ def _events(chunks: Iterable[bytes]) -> Iterator[tuple[str, bytes]]:
     name, data, rest = "", list[bytes](), b""
     for chunk in chunks:
         *lines, rest = (rest + chunk).split(b"\n")
+        if len(rest) + sum(map(len, data)) > MAX_LINE_CHARS:
+            raise DroppedError("the server sent an event with no end")
         for line in lines:
             field, colon, value = line.removesuffix(b"\r").partition(b":")
             if field == b"event":
