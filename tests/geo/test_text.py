@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tocsin.geo.memo import Memo
 from tocsin.records import Basis, Clues, Location, Unplaced
 
 FORMS = [
@@ -51,6 +52,9 @@ NAMESAKES = [
     ("Truck attack in Nice", "Nice/FR"),
     ("Syrian troops enter Palmyra", "Tadmur/SY"),
     ("Protest in Hyderabad, Sindh", "Hyderabad/PK"),
+    ("Пожар в Ставрополе", "Stavropol/RU"),
+    ("Взрыв в Пальмире", "Tadmur/SY"),
+    ("Shooting in Philadelphia", "Philadelphia/US"),
     ("Shooting in Springfield", "unplaced"),
 ]
 SCENES = [
@@ -92,6 +96,8 @@ def test_finds_the_town(where, text, town):
         "توتر بين واشنطن وطهران",
         "نحن حماة الوطن",
         "كيف حالك",
+        "وين رايح",
+        "A statement on the White House",
         "مراسل الجزيرة: لا جديد",
         "فتح باب التسجيل",
         "@london https://example.org/Paris",
@@ -113,6 +119,8 @@ def test_words_people_and_governments_are_not_towns(where, text):
         "Бои в провинции Алеппо",
         "غارات على #ريف_حلب #حلب",
         "قصف في محافظتي حلب وإدلب",
+        "A village was taken near Qwerty town #Latakia province",
+        "Tornado in Oklahoma",
         "War in Syria",
         "Floods in Texas",
         "Violence in Mexico",
@@ -139,6 +147,13 @@ def test_a_result_does_not_depend_on_earlier_posts(open_locator):
     expected = {text: first.locate(text, Clues()) for text in texts}
     random.Random(1).shuffle(texts)
     assert {text: second.locate(text, Clues()) for text in texts * 2} == expected
+
+
+def test_a_result_does_not_depend_on_what_the_caches_hold(open_locator, monkeypatch):
+    texts = [text for text, _ in NAMESAKES + SCENES] + ["غارات على #ريف_حلب #حلب", "Lublin, Lublin and Lublin"]
+    expected = [open_locator().explain(text, Clues()) for text in texts]
+    monkeypatch.setattr(Memo, "__missing__", lambda memo, key: memo._compute(key))
+    assert [open_locator().explain(text, Clues()) for text in texts] == expected
 
 
 def test_a_result_does_not_depend_on_the_hash_seed(tmp_path, cache_dir):

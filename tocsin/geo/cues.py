@@ -13,6 +13,7 @@ AT, TOWARDS, ORIGIN, TOWN, AREA_BEFORE, AREA_AFTER, ACT, SITE, NAMED_AFTER, TITL
     1 << bit for bit in range(len(_CLASSES))
 )
 AREA = AREA_BEFORE | AREA_AFTER
+PLACING = TOWN | AT | BEARING | SITE | ACT
 
 
 def _spell_out(pattern: str) -> list[str]:

@@ -45,7 +45,7 @@ _ALTERNATIONS = [
     (re.compile(pattern), stem)
     for pattern, stem in [
         (r"(?<=[^аеиоуя])ив$", "ов"), ("ив$", "ев"), ("пиль$", "поль"), ("^риг$", "рог"), ("^риг$", "роз"),
-        (r"(?<=[^аеиоуя])[ео]([цк]ь?)$", r"\1"), (r"(?<=^..)ел$", "л"),
+        (r"(?<=[^аеиоуя])[ео]([цк]ь?)$", r"\1"), (r"(?<=^..)ел$", "л"), ("(?<=ам)ень$", "нь"),
     ]
 ]  # fmt: skip
 _CASES = range(5)
@@ -72,7 +72,7 @@ def decline(words: list[str]) -> set[tuple[str, ...]]:
     """Every oblique form of a name. Forms that neither language has do no harm: nobody writes them."""
     first, last = words[0], words[-1]
     forms: set[tuple[str, ...]] = set()
-    if len(last) < 3:
+    if len(last) < 3 + last.endswith("и"):
         return forms
     for case in _CASES:
         heads = _noun(last, case)

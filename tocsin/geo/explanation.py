@@ -53,7 +53,7 @@ def describe(basis: Basis, result: Location | Unplaced, verdict: Verdict | None)
             decision = "one of several towns"
         else:
             decision = "chosen" if reading.town == verdict.town else "another town is more likely the scene"
-        name = " ".join(word.key for word in verdict.words[reading.mention.start : reading.mention.stop])
+        name = " ".join(word.key for word in reading.setting.name)
         evidence = {reason: round(weight, 2) for reason, weight in reading.evidence}
         ranked = [(rank, sense.place) for rank, sense in reading.ranking[:_CANDIDATES_SHOWN]]
         candidates = [Candidate(t.name, t.area, t.population, t.lat, t.lon, round(rank, 2)) for rank, t in ranked]

@@ -1,5 +1,6 @@
 """A compiled list of places: found by any form of a name, or by position."""
 
+import re
 from collections.abc import Iterable, Iterator
 from math import cos, radians
 from pathlib import Path
@@ -9,7 +10,7 @@ import numpy as np
 from tocsin.geo.declension import decline
 from tocsin.geo.places import KM_PER_DEGREE, Entry, Kind, Place, distance_km
 from tocsin.geo.shelf import KeyedShelf, Shelf
-from tocsin.geo.sound import consonants, is_article, pronounce
+from tocsin.geo.sound import begin_alike, consonants, is_article, pronounce
 from tocsin.geo.spelling import fold_name, is_abjad, is_cyrillic
 
 # How a key relates to a place's name.
@@ -22,6 +23,7 @@ MAJOR = 16
 
 ARAB_COUNTRIES = frozenset("AE BH DZ EG IQ JO KW LB LY MA MR OM PS QA SA SD SO SY TN YE".split())  # noqa: SIM905
 _CYRILLIC_COUNTRIES = frozenset("AM AZ BY GE KG KZ MD RU TJ UA UZ".split())  # noqa: SIM905
+_PERSIAN_LETTER = re.compile("[یکپچژگہے]")
 _CITY_POPULATION = 100_000
 
 Words = tuple[str, ...]
@@ -44,13 +46,20 @@ def _forms(entry: Entry, declined_from: int) -> Iterator[tuple[Words, int]]:
     place = entry.place
     declined = place.country in _CYRILLIC_COUNTRIES or not 0 < place.population < declined_from
     main = fold_name(place.name)
-    for words in (main, *map(list, {tuple(fold_name(alias)): None for alias in entry.aliases})):
-        if not words:
+    # A Persian or Urdu spelling may be any word in Arabic: وین is Vienna in the one and "where" in the other.
+    spellings = {tuple(main): True}
+    for alias in entry.aliases:
+        spelled = tuple(fold_name(alias))
+        spellings[spelled] = (
+            spellings.get(spelled) or place.country in ARAB_COUNTRIES or not _PERSIAN_LETTER.search(alias)
+        )
+    for spelled, related in spellings.items():
+        if not (words := list(spelled)):
             continue
-        relation = 0 if words == main else ALIAS
         # GeoNames does not tell Kiev from "Google" for Topeka, but the first letters do.
-        if relation and words[0].isascii() and place.kind is Kind.TOWN and words[-1] not in main:
-            relation |= UNRELATED * (consonants(pronounce(words))[:2] != consonants(pronounce(main))[:2])
+        if words[0].isascii() and place.kind is Kind.TOWN and words[-1] not in main:
+            related = begin_alike(words, main)
+        relation = 0 if words == main else ALIAS if related else ALIAS | UNRELATED
         yield from ((spelling, form | relation) for spelling, form in _spellings(words, declined))
     yield from ((tuple(fold_name(code)), CODE) for code in entry.codes)
     for words in filter(None, map(fold_name, entry.adjectives)):

@@ -74,7 +74,9 @@ def parse_box(text: str) -> tuple[float, float, float, float]:
     except ValueError:
         raise InputError(f'The box "{text}" is not four numbers. Write west,south,east,north in degrees.') from None
     width = east - west + 360 * (east < west)
-    if not (abs(west) <= 180 and abs(east) <= 180 and south >= -90 and north <= 90 and min(width, north - south) > 1e-6):
+    if not (
+        abs(west) <= 180 and abs(east) <= 180 and south >= -90 and north <= 90 and min(width, north - south) > 1e-6
+    ):
         raise InputError(
             f"The box {text} is not an area on the globe. The order is west,south,east,north, with longitudes within "
             "±180, latitudes within ±90 and south below north."

@@ -25,7 +25,8 @@ _UKRAINIAN = re.compile("[іїєґ]")
 
 def guess_language(text: str, stated: str | None, known: Languages) -> str:
     """Frequent words vote among the languages of the script. The source's label is often wrong: it has one vote."""
-    script = None if text.isascii() else _SCRIPT.search(text)
+    # A name or two in another script does not change a post's language.
+    script = _SCRIPT.search(text) if len(text.encode(errors="ignore")) > 1.15 * len(text) else None
     likeliest = script.lastgroup or "en" if script else "en"
     code = known.codes.get(stated.lower()) if stated else None
     if likeliest == "ru":

@@ -10,19 +10,21 @@ from tocsin.geo.language import language_of
 from tocsin.geo.lexicon import COMMON, TOPONYM, Lexicon
 from tocsin.geo.memo import Memo
 from tocsin.geo.places import Kind, Place
-from tocsin.geo.sound import pronounce, sounds_like
-from tocsin.geo.spelling import is_abjad, is_cyrillic
+from tocsin.geo.sound import begin_alike, pronounce, sounds_like
+from tocsin.geo.spelling import fold_name, is_abjad, is_cyrillic
 
 # Prominence is counted in powers of ten of population: a bonus of 1 makes a town count as ten times its size.
 _AT_HOME = 1.0
 _AT_HOME_IN_ENGLISH = 0.4
 _LATIN_ALIAS = 0.4
 _UNRELATED_ALIAS = 0.5
-_UNCOUNTED_POPULATION, _LEAST_POPULATION = 3000, 1000
+_LEAST_POPULATION = 1000
 _CITY_STATES = frozenset({"SG", "HK", "MO", "MC", "VA", "GI"})
 _USUAL_RENOWN = 4.25
 _NOTICED_ZIPF = 2.8
 RARE_ZIPF = 3.3
+NEUTRAL_PROMINENCE = 5.3
+"""That of a town which is as likely as not to be meant when its name stands with nothing around it."""
 
 
 class Sense(Struct, gc=False):
@@ -36,6 +38,7 @@ class Sense(Struct, gc=False):
 
 
 class Meaning(Struct, gc=False):
+    key: str
     towns: list[Sense]
     areas: list[Sense]
     """Both with the most prominent first."""
@@ -91,13 +94,18 @@ class Names:
     def _sense(self, place: Place, form: int, language: str, latin: bool) -> Sense:
         languages = self.lexicon.languages
         renown = languages.renown[language].get(place.country, _USUAL_RENOWN)
-        prominence = log10(max(place.population or _UNCOUNTED_POPULATION, _LEAST_POPULATION)) + 0.3 * place.capital
+        # Where nobody has counted, as in Tal Afar, the number of names is the best guess.
+        population = place.population or _LEAST_POPULATION * (3 + min(place.aliases, 30))
+        prominence = log10(max(population, _LEAST_POPULATION)) + 0.3 * place.capital
         if home := place.country in languages.countries[language]:
             prominence += _AT_HOME_IN_ENGLISH if language == "en" else _AT_HOME
         elif place.kind is Kind.TOWN:
             # Russian names Syria twenty times as often as Colombia, so Пальмира is the smaller of the two.
-            prominence += max(-0.7, min(0.5, 1.2 * (renown - _USUAL_RENOWN)))
-        if form & ALIAS and latin:
+            prominence += max(-0.7, min(0.7, 1.5 * (renown - _USUAL_RENOWN)))
+        if language in ("fa", "ur"):
+            form &= ~UNRELATED
+        # GeoNames' main name for an Arab town is a scholarly one, which no post uses.
+        if form & ALIAS and latin and (form & UNRELATED or place.country not in ARAB_COUNTRIES):
             prominence -= _LATIN_ALIAS + _UNRELATED_ALIAS * bool(form & UNRELATED)
         if form & INFLECTED:
             prominence -= 0.1
@@ -110,12 +118,13 @@ class Names:
         key = "".join(words)
         language = language_of(key, guessed)
         usages = [self.lexicon.usage(word) for word in words]
-        zipf = min(usage.frequency(language) for usage in usages) - 1.5 * (len(words) - 1)
+        rarest = min(usage.frequency(language) for usage in usages)
+        zipf = rarest - 1.5 * (len(words) - 1)
         senses = usages[0].senses if len(words) == 1 else 0
         places = [pair for gazetteer in self.gazetteers for pair in gazetteer.named(key)]
         home = self.lexicon.languages.countries[language]
         if (
-            zipf < RARE_ZIPF
+            rarest < RARE_ZIPF
             and not senses
             and all(form & INFLECTED and place.country not in home for place, form in places)
         ):
@@ -127,10 +136,24 @@ class Names:
                 (towns if place.kind is Kind.TOWN else areas).append(self._sense(place, form, language, key.isascii()))
         if not towns and not areas:
             return None
+        if len(towns) > 1 and is_cyrillic(key):
+            _demote_former_names(words, towns)
         for found in (towns, areas):
-            found.sort(key=lambda sense: -sense.prominence)
+            found.sort(key=_by_prominence)
         is_area = not towns or any(_outweighs(area, towns[0]) for area in areas)
-        return Meaning(towns, areas, is_area, language, zipf, senses)
+        return Meaning(key, towns, areas, is_area, language, zipf, senses)
+
+
+def _demote_former_names(words: tuple[str, ...], towns: list[Sense]) -> None:
+    """Ставрополь is the town that is called so today, not the larger Tolyatti that once was."""
+    first, second = sorted(towns, key=_by_prominence)[:2]
+    current = [begin_alike(words, fold_name(town.place.name)[-len(words) :]) for town in (first, second)]
+    if first.home and current == [False, True]:
+        first.prominence -= _UNRELATED_ALIAS
+
+
+def _by_prominence(sense: Sense) -> float:
+    return -sense.prominence
 
 
 def _outweighs(area: Sense, town: Sense) -> bool:
@@ -139,5 +162,7 @@ def _outweighs(area: Sense, town: Sense) -> bool:
     if area.place.kind is not Kind.PROVINCE:
         return area.place.country not in _CITY_STATES
     if area.place.country == town.place.country and (town.place.population > 2e5 or area.place.area == town.place.area):
+        if town.place.name == f"{area.place.name} City" and town.form & ALIAS:
+            return town.place.population < 5e6  # Oklahoma is a state, but New York a city.
         return area.place.population > 50 * (town.place.population or 1e5)
     return area.prominence - 0.3 > town.prominence

@@ -5,7 +5,7 @@ import re
 from tocsin.geo import cues
 from tocsin.geo.choice import Reading
 from tocsin.geo.places import Place, is_point
-from tocsin.geo.words import PUNCTUATION, Word
+from tocsin.geo.words import PUNCTUATION
 
 _DECIMAL = re.compile(r"(?<![\d.])(-?\d{1,2}\.\d+)°?\s?([NS]?)(?:\s?[,;]\s*|\s)(-?\d{1,3}\.\d+)°?\s?([EW]?)(?![\w.])")
 _MINUTES = re.compile(r"\b([NS]) ?(\d{1,2})°(\d{1,2})'[^EW]{0,12}([EW]) ?(\d{1,3})°(\d{1,2})'")
@@ -34,11 +34,11 @@ def coordinates_in(profile: str) -> tuple[float, float] | None:
     return (lat, lon) if is_point(lat, lon) else None
 
 
-def reweigh(words: list[Word], readings: list[Reading], areas: list[Place]) -> None:
-    """Favour a name that stands by itself over one inside a phrase, such as "Lost in Paradise City limits"."""
+def reweigh(readings: list[Reading], areas: list[Place]) -> None:
+    """Favour a name that stands by itself over one inside a phrase."""
     countries = {area.country for area in areas} - {""}
     for reading in readings:
-        before, after = words[reading.mention.start - 1], words[reading.mention.stop]
+        before, after = reading.setting.previous, reading.setting.after
         reading.evidence = [item for item in reading.evidence if item[0] not in _ONLY_IN_PROSE]
         if before.shape == after.shape == PUNCTUATION:
             reading.evidence.append(("stands by itself", 2.0))

@@ -3,8 +3,8 @@
 from msgspec import Struct
 
 from tocsin.geo import cues
-from tocsin.geo.choice import Hints, Reading, far_apart, read_names
-from tocsin.geo.evidence import cue_of
+from tocsin.geo.areas import sort_mentions
+from tocsin.geo.choice import Hints, Reading, far_apart, read_towns
 from tocsin.geo.language import guess_language
 from tocsin.geo.memo import Memo
 from tocsin.geo.mentions import find_mentions
@@ -12,7 +12,7 @@ from tocsin.geo.names import Names
 from tocsin.geo.places import Place
 from tocsin.geo.profile import capitalise_state, reweigh
 from tocsin.geo.sketch import AREA, TOWN, Sketcher, trim
-from tocsin.geo.words import Splitter, Word
+from tocsin.geo.words import Splitter
 from tocsin.records import Basis, Location, Unplaced
 
 # Looking a member up on its enum costs as much as sketching a word.
@@ -32,7 +32,6 @@ class Verdict(Struct, gc=False):
     areas: list[Place]
     """The countries and provinces that are named."""
     readings: list[Reading]
-    words: list[Word]
 
     def sure(self) -> list[Reading]:
         return [reading for reading in self.readings if not reading.tied and reading.score > 0][:_MOST_TOWNS]
@@ -43,14 +42,14 @@ class Verdict(Struct, gc=False):
         return TOO_COARSE if self.areas else UNKNOWN
 
 
-def _scene(words: list[Word], sure: list[Reading]) -> Reading:
+def _scene(sure: list[Reading]) -> Reading:
     def preference(reading: Reading) -> float:
-        cue, town = cue_of(words, reading.mention), reading.town
+        cue, town = reading.setting.cue, reading.town
         # "Douma, near Damascus": the larger town is only there to say where the smaller one is.
         landmark = any(
             other.town.country == town.country
             and other.town.population < town.population / 3
-            and 0 <= reading.mention.start - other.mention.stop <= 3
+            and 0 <= reading.setting.mention.start - other.setting.mention.stop <= 3
             for other in sure
         )
         return min(reading.score, 2) + sum(weight for kind, weight in _SCENE if cue & kind) - 3 * landmark
@@ -82,18 +81,19 @@ class Reader:
 
     def _read(self, text: str, language: str, hints: Hints) -> Verdict:
         words = self._splitter.split(text)
-        readings, areas = read_names(words, find_mentions(words, self._names, language), self._names.lexicon, hints)
-        return Verdict(None, areas, readings, words)
+        sorting = sort_mentions(words, find_mentions(words, self._names, language))
+        readings = read_towns(words, sorting, self._names.lexicon, hints) if sorting.towns else []
+        return Verdict(None, sorting.named, readings)
 
     def _post(self, text: str, language: str, hints: Hints) -> Verdict:
         verdict = self._read(text, language, hints)
         if sure := verdict.sure():
-            verdict.town = (sure[0] if len(sure) == 1 else _scene(verdict.words, sure)).town
+            verdict.town = (sure[0] if len(sure) == 1 else _scene(sure)).town
         return verdict
 
     def _profile(self, text: str, stated: str | None, hints: Hints) -> Verdict:
         verdict = self._read(capitalise_state(text), guess_language(text, stated, self._languages), hints)
-        reweigh(verdict.words, verdict.readings, verdict.areas)
+        reweigh(verdict.readings, verdict.areas)
         sure = verdict.sure()
         # Someone who lists several towns could be in any of them. A far smaller one is more likely a district's name.
         rivals = [other.town for other in sure[1:] if other.town.population * 10 > sure[0].town.population]

@@ -10,7 +10,7 @@ from tocsin.geo import cues
 from tocsin.geo.gazetteer import ADJECTIVE, BEGINNING, MAJOR, NAME, SEQUEL
 from tocsin.geo.lexicon import COMMON, GIVEN_NAME
 from tocsin.geo.memo import Memo
-from tocsin.geo.names import RARE_ZIPF, Meaning, Names
+from tocsin.geo.names import NEUTRAL_PROMINENCE, RARE_ZIPF, Meaning, Names
 from tocsin.geo.spelling import fold, is_definite_noun
 from tocsin.geo.words import CAPITALS, CASELESS, LOWER, PUNCTUATION, TITLE, Splitter, Word
 
@@ -21,7 +21,7 @@ _OPENS, _CONTINUES = "\x1c", "\x1d"  # "Long Beach"
 _LEADS, _FOLLOWS = "\x1e", "\x1f"  # "in Nice"
 _WEAK, _QUALIFIES = "\x85", "\f"  # "Mobile, AL"
 _PAIR = re.compile(
-    f"{_OPENS}{_WEAK}?{_CONTINUES}|{_LEADS}{_CONTINUES}?{_FOLLOWS}|{_WEAK}[{_CONTINUES}{_FOLLOWS}]*{_QUALIFIES}"
+    f"{_OPENS}{_WEAK}?{_CONTINUES}|{_LEADS}{_OPENS}?{_CONTINUES}?{_FOLLOWS}|{_WEAK}{_CONTINUES}?{_FOLLOWS}?{_QUALIFIES}"
 )
 _Marks = tuple[str, str, str]
 _KEPT = ("", " ", "")
@@ -38,7 +38,7 @@ def _promise(meaning: Meaning) -> float:
     """Roughly the score of a name with nothing around it."""
     town = meaning.towns[0]
     other_sense = meaning.senses & (COMMON | GIVEN_NAME) and meaning.zipf > 3.5
-    return town.prominence - 5.3 - 1.3 * meaning.excess(town) - 1.5 * bool(other_sense)
+    return town.prominence - NEUTRAL_PROMINENCE - 1.3 * meaning.excess(town) - 1.5 * bool(other_sense)
 
 
 def _ordinary(word: Word) -> str:
@@ -58,7 +58,7 @@ class Sketcher:
         self._stand_ins = Memo(self._stand_in, 500_000)
 
     def sketch(self, text: str) -> str:
-        """A text that reads the same. Without a TOWN mark it names no town, and without an AREA mark no area."""
+        """Without a TOWN mark it names no town, and without an AREA mark no area."""
         return _PAIR.sub(TOWN, "".join(map(self._stand_ins.__getitem__, _LINK.sub(" . ", text).split())))
 
     def _stand_in(self, chunk: str) -> str:
@@ -91,14 +91,10 @@ class Sketcher:
         if word.shape == PUNCTUATION:
             return None
         if word.cue & ~cues.SAYS and word.shape != CAPITALS:
-            back = (
-                _LEADS
-                if word.cue & _LEADING_CUES or word.key == "of"
-                else _OPENS
-                if word.role & BEGINNING and word.shape != LOWER
-                else ""
-            )
-            return _CONTINUES if word.cue & (cues.AREA | cues.LINK | cues.TOWN) else "", " ", back
+            leads = word.cue & _LEADING_CUES or (word.cue == cues.LINK and word.key != "the")
+            opens = word.role & BEGINNING and word.shape != LOWER
+            continues = word.cue & (cues.AREA | cues.LINK | cues.TOWN)
+            return _CONTINUES * bool(continues), " ", _LEADS * bool(leads) + _OPENS * bool(opens)
         plain = word.shape == LOWER and not word.hashtag
         if plain and not word.role & (MAJOR | NAME):
             return _KEPT if word.cue or (word.role & SEQUEL and len(word.key) < 3) else None

@@ -1,6 +1,7 @@
 """Matching a name by its sound, across scripts and transliterations: Тальбиса, Talbiseh and Tallbīsah."""
 
 import re
+from collections.abc import Sequence
 
 _ROMAN = str.maketrans(
     dict(zip("абвгдезиклмнопрстуфхяюь", [*"abugdezikl", *"mnuprstufh", "a", "u", ""], strict=True))
@@ -22,7 +23,7 @@ def is_article(key: str) -> bool:
     return len(key) < 4 and bool(_ARTICLE.match(key))
 
 
-def pronounce(words: list[str] | tuple[str, ...]) -> str:
+def pronounce(words: Sequence[str]) -> str:
     """Folded words in a small Latin alphabet with three vowels, without their Arabic articles."""
     spoken = ""
     for word in words:
@@ -34,6 +35,12 @@ def pronounce(words: list[str] | tuple[str, ...]) -> str:
 
 def consonants(spoken: str) -> str:
     return spoken.translate(_NO_VOWELS)
+
+
+def begin_alike(one: Sequence[str], other: Sequence[str]) -> bool:
+    """Whether two names could be spellings of one another, as Kiev and Kyiv, Горловка and Horlivka."""
+    first, second = (consonants(pronounce(name)).replace("f", "").replace("g", "h")[:2] for name in (one, other))
+    return first == second
 
 
 def sounds_like(spoken: str, name: str, short_vowels: bool) -> bool:
