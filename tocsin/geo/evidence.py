@@ -71,7 +71,8 @@ def lack_of_introduction(at: Setting, lexicon: Lexicon) -> Iterator[Evidence]:
 def writing(at: Setting) -> Iterator[Evidence]:
     first, form, letters = at.first, at.town.form, len(at.meaning.key)
     if first.hashtag:
-        yield ("a hashtag", 0.5) if first.hashtag <= len(at.name) else ("part of a hashtag", -1.0)
+        whole, leading = first.hashtag <= len(at.name), at.after.hashtag == first.hashtag
+        yield ("a hashtag", 0.5) if whole else ("part of a hashtag", -1.0 if leading else -0.5)
     elif at.name[-1].shape == LOWER:
         yield "in lower case", -1.5
     dateline = at.previous.shape == at.after.shape == PUNCTUATION
