@@ -8,11 +8,14 @@ import socket
 import subprocess
 import sys
 import time
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
+from urllib.request import urlopen
 
+import psutil
 import redis
+from prometheus_client.parser import text_string_to_metric_families
 
-from tocsin.records import Basis, ModelInfo, ScoredPost
+from tocsin.records import Basis, Batch, ModelInfo, ScoredPost
 
 MODEL = ModelInfo("test", "0" * 16, {"violence": 0.5, "airstrike": 0.5})
 PARIS = 19_998_047
@@ -22,8 +25,14 @@ def ms(iso):
     return int(datetime.fromisoformat(iso + "Z").timestamp() * 1000)
 
 
-def scored(key, when="2015-11-13T21:00", author=1, wording=1, cell=PARIS, scores=(0.9, 0.1), source="table"):
-    return ScoredPost(key, source, ms(when), author, wording, cell, Basis.TEXT, scores)
+def scored(key, when="2015-11-13T21:00", author=1, wording=1, cell=PARIS, scores=(0.9, 0.1), **fields):
+    return ScoredPost(key, "table", ms(when), author, wording, cell, Basis.TEXT, scores, **fields)
+
+
+def write(writer, posts=(), unplaced=(), model=MODEL, **fields):
+    """Store posts as a replay would, unless `fields` say otherwise, and return the tally."""
+    header = {"key_fingerprint": "key", "collected_ms": 0, "replayed": True, "cell_deg": 0.05, "model": model}
+    return writer.apply(writer.prepare(Batch(scored=list(posts), unplaced=list(unplaced), **header | fields)))
 
 
 def write_csv(path, rows):
@@ -52,6 +61,44 @@ def wait_for(condition, patience_s=120, every_s=0.05):
     return result
 
 
+def stored_posts(store):
+    return sum(counts.posts for week, model in store.weeks().items() for counts in store.cells(week, model))
+
+
+def recent(rows):
+    """The same rows, moved to end yesterday, so that a live store takes them."""
+    shift = datetime.now(UTC) - timedelta(days=1) - max(datetime.fromisoformat(row["time"]) for row in rows)
+    shift -= timedelta(microseconds=shift.microseconds)
+    return [{**row, "time": (datetime.fromisoformat(row["time"]) + shift).isoformat()} for row in rows]
+
+
+def append(path, rows):
+    with path.open("a") as file:
+        file.write("".join(json.dumps(row) + "\n" for row in rows))
+    return path
+
+
+def metrics(port):
+    """By name, and by the value of the label if there is one."""
+    with urlopen(f"http://127.0.0.1:{port}/metrics") as answer:
+        families = text_string_to_metric_families(answer.read().decode())
+        return {(s.name, *s.labels.values()): s.value for family in families for s in family.samples}
+
+
+def healthy(port):
+    try:
+        with urlopen(f"http://127.0.0.1:{port}/healthz"):
+            return True
+    except OSError:
+        return False
+
+
+def listening(process):
+    """The addresses on which a process and its children accept connections."""
+    family = [psutil.Process(process.pid), *psutil.Process(process.pid).children(recursive=True)]
+    return {tuple(c.laddr) for member in family for c in member.net_connections("inet") if not c.raddr}
+
+
 class Tocsin:
     """The real command, in a process of its own, on one data folder."""
 
@@ -59,8 +106,8 @@ class Tocsin:
         self.data_dir = data_dir
         self.env = {**os.environ, "TOCSIN_DATA_DIR": str(data_dir), **env}
 
-    def start(self, *args, env=None, **options):
-        command = [sys.executable, "-m", "tocsin", *map(str, args)]
+    def start(self, *args, env=None, module="tocsin", **options):
+        command = [sys.executable, "-m", module, *map(str, args)]
         return subprocess.Popen(command, env=self.env | (env or {}), text=True, **options)
 
     def __call__(self, *args, status=0, stdin="", env=None):

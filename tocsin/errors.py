@@ -16,7 +16,17 @@ class ModelError(TocsinError):
 
 
 class StoreError(TocsinError):
-    """The store is unreachable, unsafe, or not the one this command may write to."""
+    """The store is unsafe, or not the one this command may write to."""
+
+
+class UnavailableError(TocsinError):
+    """Redis or Kafka cannot take a request now. A command ends on it; a worker waits and tries again."""
+
+
+class StageError(TocsinError):
+    """A stage stopped rather than lose or set aside more posts."""
+
+    exit_code = 1
 
 
 class RowError(ValueError):

@@ -24,6 +24,16 @@ class Unplaced(StrEnum):
 
     UNKNOWN = "unplaced"
     TOO_COARSE = "too coarse"
+    OUTSIDE = "outside the area"
+
+
+class Outcome(StrEnum):
+    """What else can become of a post, beside the reasons in `Unplaced`."""
+
+    COUNTED = "counted"
+    DUPLICATE = "duplicate"
+    SEALED = "sealed week"
+    DEAD = "dead letter"
 
 
 class PlaceTag(Struct, frozen=True):
@@ -35,7 +45,7 @@ class PlaceTag(Struct, frozen=True):
     """West, south, east, north."""
 
 
-class Clues(Struct, frozen=True, gc=False):
+class Clues(Struct, frozen=True, gc=False, array_like=True):
     """What says where a post is, beside its text."""
 
     lat: float | None = None
@@ -90,7 +100,7 @@ class ModelInfo(Struct, frozen=True):
         return f"{self.name} ({self.digest})"
 
 
-class Post(Struct, frozen=True, gc=False):
+class Post(Struct, frozen=True, gc=False, array_like=True):
     """A post as collected. Its author is already a pseudonym."""
 
     key: int
@@ -100,12 +110,14 @@ class Post(Struct, frozen=True, gc=False):
     author: int | None
     text: str
     clues: Clues
+    alias: int | None = None
+    """A second key under which its deletion may come."""
 
     def __repr__(self) -> str:
         return f"Post(key={self.key})"
 
 
-class PlacedPost(Struct, frozen=True, gc=False):
+class PlacedPost(Struct, frozen=True, gc=False, array_like=True):
     """A post in a grid cell, without its exact coordinates."""
 
     key: int
@@ -115,12 +127,13 @@ class PlacedPost(Struct, frozen=True, gc=False):
     text: str
     cell: int
     basis: Basis
+    alias: int | None = None
 
     def __repr__(self) -> str:
         return f"PlacedPost(key={self.key})"
 
 
-class UnplacedPost(Struct, frozen=True, gc=False):
+class UnplacedPost(Struct, frozen=True, gc=False, array_like=True):
     """All that is kept of a post with no cell: enough to show that its feed was alive."""
 
     key: int
@@ -129,8 +142,8 @@ class UnplacedPost(Struct, frozen=True, gc=False):
     reason: Unplaced
 
 
-class ScoredPost(Struct, frozen=True, gc=False):
-    """A placed post with its scores, and a hash in place of its text."""
+class ScoredPost(Struct, frozen=True, gc=False, array_like=True):
+    """A placed post with its scores. Unless it is flagged, only a hash of its text is left."""
 
     key: int
     source: str
@@ -141,10 +154,38 @@ class ScoredPost(Struct, frozen=True, gc=False):
     cell: int
     basis: Basis
     scores: tuple[float, ...]
+    evidence: str | None = None
+    alias: int | None = None
+
+    def __repr__(self) -> str:
+        return f"ScoredPost(key={self.key})"
 
 
-class Deletion(Struct, frozen=True, gc=False):
+class Deletion(Struct, frozen=True, gc=False, array_like=True):
     """A platform's word that something is gone."""
 
     key: int
     """A post's key, or an author's pseudonym for all of their posts."""
+
+
+class Batch(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+    """What travels between stages, in one process or as one Kafka record. Each stage moves posts one list on.
+
+    Unplaced posts wait for the scorer with the rest, so that an hour is not marked as covered ahead of its reports.
+    """
+
+    key_fingerprint: str
+    collected_ms: int
+    replayed: bool = False
+    receipt: tuple[str, int] | None = None
+    """The replay that waits for this batch, and the batch's number in it."""
+    cell_deg: float | None = None
+    model: ModelInfo | None = None
+
+    posts: list[Post] = []
+    placed: list[PlacedPost] = []
+    scored: list[ScoredPost] = []
+    unplaced: list[UnplacedPost] = []
+    deletions: list[Deletion] = []
+    dead: int = 0
+    """How many of its posts went to dead letters on the way."""

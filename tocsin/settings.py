@@ -1,10 +1,10 @@
 """Configuration, from `TOCSIN_*` environment variables and the options that override them."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import platformdirs
-from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError
+from pydantic import AfterValidator, BeforeValidator, Field, FilePath, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from tocsin.errors import InputError
@@ -30,15 +30,40 @@ class Settings(BaseSettings):
     model: str | None = None
     device: Device = Device.AUTO
     threads: int | None = Field(default=None, ge=1, le=1024)
-    batch_size: int = Field(default=4096, ge=1, le=100_000)
+    batch_size: int = Field(default=4096, ge=1, le=20_000)
+    area: str | None = None
+    nominatim_url: str | None = None
+    seal_after_days: int = Field(default=90, ge=1)
+    dead_letter_run: int = Field(default=20, ge=1)
+
+    metrics_port: int | None = Field(default=None, ge=1, le=65535)
+    metrics_host: str = "127.0.0.1"
+    metrics_token: SecretStr | None = Field(default=None, min_length=16)
+    stall_s: float = Field(default=90, gt=0)
+
+    kafka: str | None = None
+    kafka_prefix: str = Field(default="tocsin", pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]*$")
+    kafka_partitions: int = Field(default=6, ge=1)
+    kafka_replicas: int | None = Field(default=None, ge=1)
+    kafka_session_s: int = Field(default=12, ge=1, le=60)
+    kafka_tls: bool = False
+    kafka_ca_file: FilePath | None = None
+    kafka_cert_file: FilePath | None = None
+    kafka_key_file: FilePath | None = None
+    kafka_sasl_mechanism: Literal["SCRAM-SHA-512", "SCRAM-SHA-256", "PLAIN"] = "SCRAM-SHA-512"
+    kafka_username: str | None = None
+    kafka_password: SecretStr | None = None
 
 
 def load_settings(**options: Any) -> Settings:
     """An option that is None was not given."""
     try:
-        return Settings(**{name: value for name, value in options.items() if value is not None})
+        settings = Settings(**{name: value for name, value in options.items() if value is not None})
     except ValidationError as error:
         problem = error.errors()[0]
         name = str(problem["loc"][0])
         source = f"--{name.replace('_', '-')}" if options.get(name) is not None else f"TOCSIN_{name.upper()}"
         raise InputError(f"{source} is not valid. {problem['msg']}.") from None
+    if settings.kafka and not settings.redis:
+        raise InputError("TOCSIN_KAFKA is set but TOCSIN_REDIS is not. A cluster needs both; unset it to run embedded.")
+    return settings

@@ -1,5 +1,6 @@
 """ISO weeks in UTC, named like 2015-W46 so that they sort as text."""
 
+import time
 from datetime import date, timedelta
 from functools import lru_cache
 
@@ -8,6 +9,10 @@ from tocsin.errors import InputError
 HOUR_MS = 3_600_000
 WEEK_HOURS = 168
 _EPOCH = date(1970, 1, 1)
+
+
+def now_ms() -> int:
+    return time.time_ns() // 1_000_000
 
 
 def week_of_day(day: date) -> str:

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.support import Tocsin, wait_for, write_csv
+from tests.support import Tocsin, stored_posts, wait_for, write_csv
 from tocsin.app import parts
 from tocsin.app.replay import replay
 from tocsin.app.scenario import generate
@@ -19,10 +19,6 @@ from tocsin.store.store import open_store
 from tocsin.tables import ReadOptions
 
 ROWS = random.Random(1).sample(generate(1), 500)
-
-
-def stored(store):
-    return [counts for week, model in store.weeks().items() for counts in store.cells(week, model)]
 
 
 @pytest.fixture(scope="module")
@@ -78,7 +74,7 @@ def test_order_batch_size_and_repeats_change_nothing(tmp_path_factory, straight,
 def test_a_replay_killed_halfway_is_finished_by_the_next(cli, straight, victims):
     with embedded_server(cli.data_dir / "store") as url, open_store(cli.data_dir) as store, connect(url) as client:
         with cli.start("replay", straight.file, "--batch-size", 2, stdout=subprocess.DEVNULL) as process:
-            wait_for(lambda: sum(counts.posts for counts in stored(store)) > 50, every_s=0.005)
+            wait_for(lambda: stored_posts(store) > 50, every_s=0.005)
             process.send_signal(signal.SIGINT if victims == "interrupt" else signal.SIGKILL)
             if victims == "command and server":
                 psutil.Process(client.info("server")["process_id"]).kill()

@@ -3,7 +3,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from tests.support import free_port, json_lines, scored
+from tests.support import free_port, json_lines, scored, write
 from tocsin.geo.grid import Grid
 
 POSTS = "id,time,text\n007,2016-01-01,Warplanes bombed a market in Aleppo killing ten\n,2016-01-01,Good morning\n"
@@ -55,7 +55,7 @@ def test_locate(cli):
 
 
 def test_cells_and_export(cli, writer, tmp_path):
-    writer.write([scored(1, "2015-11-20T00:00"), scored(2, scores=(0.000012, 0)), scored(3, cell=1)])
+    write(writer, [scored(1, "2015-11-20T00:00"), scored(2, scores=(0.000012, 0)), scored(3, cell=1)])
     assert cli.cells().splitlines() == [
         "week,cell,lat,lon,posts,authors,violence_mean,violence_flagged,violence_voices,"
         "airstrike_mean,airstrike_flagged,airstrike_voices",

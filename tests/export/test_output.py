@@ -6,13 +6,12 @@ import rasterio
 import rioxarray  # noqa: F401  (adds .rio)
 import xarray as xr
 
-from tests.support import MODEL, scored
+from tests.support import MODEL, scored, write
 from tocsin.errors import InputError
 from tocsin.export.cube import Cube
 from tocsin.export.output import export, manifest_path
 from tocsin.geo.grid import Grid
 from tocsin.records import ModelInfo
-from tocsin.store.identity import Kind
 
 SYRIA = "35.5,32.3,42.5,37.4"
 ALEPPO = 36.2021, 37.1343
@@ -42,7 +41,7 @@ def open_with_rasterio(out):
     ],
 )
 def test_a_post_lands_in_the_pixel_that_rasterio_finds_for_it(store, writer, tmp_path, name, point, bbox):
-    writer.write([at(point)])
+    write(writer, [at(point)])
     export(Cube(store, bbox), tmp_path / name)
     with open_with_rasterio(tmp_path / name) as image:
         assert image.crs.to_epsg() == 4326
@@ -54,16 +53,16 @@ def test_a_post_lands_in_the_pixel_that_rasterio_finds_for_it(store, writer, tmp
 
 
 def test_a_box_across_the_antimeridian_is_one_image(store, writer, tmp_path):
-    writer.write([at((-16.81, 179.99)), at((-16.81, -179.99), key=2)])
+    write(writer, [at((-16.81, 179.99)), at((-16.81, -179.99), key=2)])
     export(Cube(store, "179,-17,-179,-16"), tmp_path / "out.tif")
     with open_with_rasterio(tmp_path / "out.tif") as image:
         assert np.argwhere(image.read(1)).tolist() == [list(image.index(lon, -16.81)) for lon in (179.99, 180.01)]
 
 
 def test_the_tensor_tells_missing_from_calm(store, writer, tmp_path):
-    writer.write([at(ALEPPO), at(ALEPPO, 2, author=2, wording=2, scores=(0.7, 0.6)), at((48.86, 2.36), 3)])
+    write(writer, [at(ALEPPO), at(ALEPPO, 2, author=2, wording=2, scores=(0.7, 0.6)), at((48.86, 2.36), 3)])
     other = ModelInfo("other", "1" * 16, {"violence": 0.5})
-    store.writer(other, "key", Kind.ARCHIVE).write([at(ALEPPO, 4, when="2015-11-25T00:00", scores=(0.25,))])
+    write(writer, [at(ALEPPO, 4, when="2015-11-25T00:00", scores=(0.25,))], model=other)
     export(Cube(store, SYRIA), tmp_path / "out.zarr")
 
     features = xr.open_zarr(tmp_path / "out.zarr", chunks=None, decode_coords="all").features
@@ -91,7 +90,7 @@ def test_the_tensor_tells_missing_from_calm(store, writer, tmp_path):
 
 def test_both_formats_hold_the_same_values_across_tiles(store, writer, tmp_path):
     points = np.random.default_rng(0).uniform(0, 40, (4, 2))
-    writer.write([at(point, key) for key, point in enumerate(points)] + [at((0, 0), 9, when="2015-11-25T00:00")])
+    write(writer, [at(point, key) for key, point in enumerate(points)] + [at((0, 0), 9, when="2015-11-25T00:00")])
     cube = Cube(store, "0,0,40,40")
     export(cube, tmp_path / "out.zarr")
     features = xr.open_zarr(tmp_path / "out.zarr", chunks=None).features
@@ -104,7 +103,7 @@ def test_both_formats_hold_the_same_values_across_tiles(store, writer, tmp_path)
 
 
 def test_an_export_replaces_an_earlier_one_and_nothing_else(store, writer, tmp_path):
-    writer.write([at(ALEPPO), at(ALEPPO, 2, when="2015-11-18T00:00")])
+    write(writer, [at(ALEPPO), at(ALEPPO, 2, when="2015-11-18T00:00")])
     out = tmp_path / "exports"
     for first in (None, "2015-W47"):
         for name in ("a.tif", "a.zarr"):
@@ -131,10 +130,10 @@ def test_an_interrupted_export_leaves_the_earlier_one_whole(store, writer, tmp_p
         return {path: path.read_bytes() for path in (tmp_path / "exports").rglob("*") if path.is_file()}
 
     for key, name in enumerate(("a.tif", "a.zarr")):
-        writer.write([at(ALEPPO, key)])
+        write(writer, [at(ALEPPO, key)])
         export(Cube(store, SYRIA), tmp_path / "exports" / name)
         before = files()
-        writer.write([at(ALEPPO, key + 10)])
+        write(writer, [at(ALEPPO, key + 10)])
         with pytest.raises(KeyboardInterrupt):
             export(Cube(store, SYRIA), tmp_path / "exports" / name, interrupted)
         assert files() == before
@@ -142,7 +141,7 @@ def test_an_interrupted_export_leaves_the_earlier_one_whole(store, writer, tmp_p
 
 @pytest.mark.parametrize("bbox", ["1,2,3", "a,b,c,d", "0,10,5,5", "0,0,200,5", "5,0,5,5", "0,nan,1,1"])
 def test_a_bad_box_is_refused(store, writer, bbox):
-    writer.write([at(ALEPPO)])
+    write(writer, [at(ALEPPO)])
     with pytest.raises(InputError, match="west,south,east,north"):
         Cube(store, bbox)
 
@@ -150,6 +149,6 @@ def test_a_bad_box_is_refused(store, writer, bbox):
 def test_an_empty_or_enormous_export_is_refused(store, writer):
     with pytest.raises(InputError, match="no posts to export"):
         Cube(store)
-    writer.write([at(ALEPPO), at(ALEPPO, 2, when="1975-01-01T00:00")])
+    write(writer, [at(ALEPPO), at(ALEPPO, 2, when="1975-01-01T00:00")])
     with pytest.raises(InputError, match="the limit is"):
         Cube(store, "-180,-90,180,90")

@@ -5,11 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
-from tests.support import MODEL, scored
-from tocsin.errors import StoreError
+from tests.support import MODEL, scored, write
+from tocsin.errors import StoreError, UnavailableError
 from tocsin.store.connection import connect
 from tocsin.store.embedded import embedded_server
-from tocsin.store.identity import Kind
 from tocsin.store.store import open_store
 
 
@@ -48,19 +47,19 @@ def test_an_orphan_is_adopted(tmp_path):
 
 def test_what_was_acknowledged_survives_the_servers_death(tmp_path):
     with open_store(tmp_path) as store, embedded_server(tmp_path / "store") as url:
-        writer = store.writer(MODEL, "key", Kind.ARCHIVE)
-        writer.write([scored(1)])
+        writer = store.writer("key")
+        write(writer, [scored(1)])
         process(url).kill()
-        with pytest.raises(StoreError, match="unreachable"):
-            writer.write([scored(2)])
+        with pytest.raises(UnavailableError, match="unreachable"):
+            write(writer, [scored(2)])
     with open_store(tmp_path) as store:
-        assert store.writer(MODEL, "key", Kind.ARCHIVE).write([scored(1), scored(2)]) == [False, True]
+        assert write(store.writer("key"), [scored(1), scored(2)]) == {"duplicate": 1, "counted": 1}
 
 
 def test_commands_may_come_and_go_at_once(tmp_path):
     def visit(key):
         with open_store(tmp_path) as store:
-            store.writer(MODEL, "key", Kind.ARCHIVE).write([scored(key)])
+            write(store.writer("key"), [scored(key)])
 
     with ThreadPoolExecutor(3) as pool:
         list(pool.map(visit, range(30)))
@@ -70,7 +69,7 @@ def test_commands_may_come_and_go_at_once(tmp_path):
 
 def test_a_damaged_store_is_reported_and_left_as_it_is(tmp_path):
     with open_store(tmp_path) as store:
-        store.writer(MODEL, "key", Kind.ARCHIVE).write([scored(1)])
+        write(store.writer("key"), [scored(1)])
     (log,) = tmp_path.glob("store/appendonlydir/*.incr.aof")
     log.write_bytes(damaged := b"damage" + log.read_bytes())
     with pytest.raises(StoreError, match=r"valkey\.log"), open_store(tmp_path):

@@ -1,11 +1,13 @@
+from collections import Counter
+
 import pytest
 import redis
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from tests.support import MODEL, PARIS, ms, scored
-from tocsin.errors import StoreError
+from tests.support import MODEL, PARIS, ms, scored, write
+from tocsin.errors import StoreError, TocsinError
 from tocsin.geo.grid import Grid
 from tocsin.records import Unplaced, UnplacedPost
 from tocsin.store.counts import CellWeek, SignalCounts
@@ -56,15 +58,15 @@ posts = st.builds(
 @given(st.lists(posts, max_size=40, unique_by=lambda post: post.key), st.randoms(use_true_random=True))
 def test_counts_do_not_depend_on_order_batches_or_repeats(store, posts, rng):
     store.clear_exercise()
-    writer = store.writer(MODEL, "key", Kind.EXERCISE)
+    writer = store.writer("key", Kind.EXERCISE)
     queue = [post for post in posts for _ in range(rng.randint(1, 3))]
     rng.shuffle(queue)
-    new = []
+    tally = Counter()
     while queue:
         size = rng.randint(1, 30)
-        new += writer.write(queue[:size])
+        tally += write(writer, queue[:size])
         del queue[:size]
-    assert sum(new) == len(posts)
+    assert tally["counted"] == len(posts)
     assert everything(store) == list(recount(posts))
 
 
@@ -74,15 +76,16 @@ def test_counts_do_not_depend_on_order_batches_or_repeats(store, posts, rng):
     ids=["one loud account", "one copied text", "many witnesses", "no authors"],
 )
 def test_voices(store, writer, author, wording, voices):
-    writer.write([scored(n, author=author(n), wording=wording(n)) for n in range(500)])
+    write(writer, [scored(n, author=author(n), wording=wording(n)) for n in range(500)])
     assert everything(store)[0].signals["violence"] == SignalCounts(0.9, 500, voices)
     assert store.voices("violence", [HOUR]) == {PARIS: voices}
 
 
 def test_a_window_takes_the_union_of_its_hours(store, writer):
     later = "2015-11-13T22:30"
-    writer.write(
-        [scored(1), scored(2, later, wording=2), scored(3, later, author=2, wording=3), scored(4, scores=(0, 0))]
+    write(
+        writer,
+        [scored(1), scored(2, later, wording=2), scored(3, later, author=2, wording=3), scored(4, scores=(0, 0))],
     )
     assert [store.voices("violence", hours) for hours in ([HOUR], [HOUR + 1], [HOUR, HOUR + 1])] == [
         {PARIS: 1},
@@ -95,31 +98,31 @@ def test_a_window_takes_the_union_of_its_hours(store, writer):
 
 def test_unplaced_posts_show_that_a_feed_was_alive(store, writer):
     for _ in range(2):
-        writer.write([scored(0)], [unplaced(n) for n in range(1, 3000)] + [unplaced(-1, "2015-11-13T23:00", "x")])
+        write(writer, [scored(0)], [unplaced(n) for n in range(1, 3000)] + [unplaced(-1, "2015-11-13T23:00", "x")])
     assert store.coverage(WEEK) == {"table": [HOUR], "x": [HOUR + 2]}
     assert store.volume(HOUR, "table") == pytest.approx(3000, rel=0.03)
     assert everything(store)[0].posts == 1
 
 
 def test_a_post_that_was_unplaced_can_be_placed_later(writer):
-    assert writer.write([], [unplaced(1), unplaced(1)]) == [True, False]
-    assert writer.write([scored(1), scored(2)], [unplaced(2)]) == [True, True, False]
+    assert write(writer, [], [unplaced(1), unplaced(1)]) == {"unplaced": 1, "duplicate": 1}
+    assert write(writer, [scored(1), scored(2)], [unplaced(2)]) == {"counted": 2, "duplicate": 1}
 
 
 def test_a_week_scored_by_another_model_refuses_the_whole_batch(store, writer):
-    writer.write([scored(1)])
+    write(writer, [scored(1)])
     before = everything(store)
-    other = store.writer(replace(MODEL, name="other", digest="1" * 16), "key", Kind.ARCHIVE)
+    other = replace(MODEL, name="other", digest="1" * 16)
     with pytest.raises(StoreError, match=r"2015-W46 was scored by test .* not by other .*--data-dir"):
-        other.write([scored(2, "2015-01-01T00:00"), scored(1)])
+        write(writer, [scored(2, "2015-01-01T00:00"), scored(1)], model=other)
     assert everything(store) == before
-    assert other.write([scored(2, "2015-01-01T00:00")]) == [True]
+    assert write(writer, [scored(2, "2015-01-01T00:00")], model=other) == {"counted": 1}
 
 
 @pytest.mark.parametrize("scores", [(float("nan"), 0), (2, 0), (0.5,)])
 def test_a_bad_score_writes_nothing(store, writer, scores):
     with pytest.raises(ValueError, match=r"score|zip"):
-        writer.write([scored(1), scored(2, scores=scores)])
+        write(writer, [scored(1), scored(2, scores=scores)])
     assert store.weeks() == {}
 
 
@@ -127,28 +130,28 @@ def test_a_bad_score_writes_nothing(store, writer, scores):
 @pytest.mark.parametrize(
     ("different", "message"),
     [
-        (("other key", Kind.ARCHIVE), "another hash key"),
+        (("other key", Kind.REAL), "another hash key"),
         (("key", Kind.EXERCISE), "never mix"),
-        (("key", Kind.ARCHIVE, Grid(0.1)), "cells of 0.05°, not 0.1°"),
+        (("key", Kind.REAL, Grid(0.1)), "cells of 0.05°, not 0.1°"),
     ],
 )
 def test_a_writer_that_differs_is_refused(store, different, message):
     with pytest.raises(StoreError, match=message):
-        store.writer(MODEL, *different)
+        store.writer(*different)
 
 
 def test_only_an_exercise_can_be_cleared(store, writer):
-    writer.write([scored(1)])
+    write(writer, [scored(1)])
     store.clear_exercise()
     assert len(everything(store)) == 1
 
 
 def test_a_store_emptied_or_upgraded_under_its_writer_is_refused(valkey, tmp_path):
     with valkey() as server, open_store(tmp_path, server.url) as store, redis.Redis.from_url(server.url) as raw:
-        writer = store.writer(MODEL, "key", Kind.ARCHIVE)
+        writer = store.writer("key")
         raw.hset("tocsin:meta", "format", "2")
         with pytest.raises(StoreError, match="emptied or replaced"):
-            writer.write([scored(1)])
+            write(writer, [scored(1)])
         with pytest.raises(StoreError, match="has format 2"), open_store(tmp_path, server.url):
             pass
 
@@ -165,7 +168,7 @@ def test_a_store_emptied_or_upgraded_under_its_writer_is_refused(valkey, tmp_pat
 def test_an_unfit_server_is_refused(valkey, tmp_path, options, message):
     with (
         valkey(*options) as server,
-        pytest.raises(StoreError, match=message),
+        pytest.raises(TocsinError, match=message),
         open_store(tmp_path, server.url) as store,
     ):
-        store.writer(MODEL, "key", Kind.ARCHIVE)
+        store.writer("key")

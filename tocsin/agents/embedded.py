@@ -1,53 +1,56 @@
 """Runs the stages in one process."""
 
+import threading
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from tocsin.agents.stages import aggregate, locate, score
+from msgspec.structs import replace
+
+from tocsin.agents.steps import Aggregate, Transform
 from tocsin.errors import InputError
-from tocsin.geo.locator import Locator
-from tocsin.model.scorer import Scorer
-from tocsin.records import PlacedPost, Post, ScoredPost, Unplaced, UnplacedPost
-from tocsin.store.writer import Writer
-from tocsin.streams.hashing import Hasher
+from tocsin.records import Batch, Unplaced, UnplacedPost
 
 
 @dataclass(frozen=True)
 class Pipeline:
-    locator: Locator
-    scorer: Scorer
-    hasher: Hasher
-    writer: Writer
+    locate: Transform
+    score: Transform
+    aggregate: Aggregate
+    _turn: threading.Lock = field(default_factory=threading.Lock)
 
-    def _locate(self, batch: Sequence[Post]) -> tuple[list[PlacedPost], list[UnplacedPost]]:
-        placed, unplaced = locate(batch, self.locator, self.writer.grid)
-        fresh = []
-        for post, held in zip(placed, self.writer.holds(placed), strict=True):
+    def store(self, batch: Batch) -> Counter[str]:
+        """Returns once the store has the batch. Several collectors may call it; they take turns."""
+        with self._turn:
+            return self.aggregate(self.score(self.locate(batch)))
+
+    def _unscored_only(self, batch: Batch) -> Batch:
+        """Posts that are counted already skip the model. The store still sees their keys, and finds them duplicates."""
+        fresh, keys_only = [], list(batch.unplaced)
+        for post, held in zip(batch.placed, self.aggregate.writer.holds(batch.placed), strict=True):
             if held:
-                # It skips the model. The store still sees its key, and so finds it a duplicate.
-                unplaced.append(UnplacedPost(post.key, post.source, post.time_ms, Unplaced.UNKNOWN))
+                keys_only.append(UnplacedPost(post.key, post.source, post.time_ms, Unplaced.UNKNOWN))
             else:
                 fresh.append(post)
-        return fresh, unplaced
+        return replace(batch, placed=fresh, unplaced=keys_only)
 
-    def run(self, batches: Iterable[Sequence[Post]]) -> Iterator[Counter[str]]:
+    def replay(self, batches: Iterable[Batch]) -> Iterator[Counter[str]]:
         """Yield each batch's tally once it is stored. The model works on one batch while the next is located."""
-        pending: deque[tuple[Future[list[ScoredPost]], list[UnplacedPost]]] = deque()
+        pending: deque[Future[Batch]] = deque()
 
         def store_all_but(newest: int) -> Iterator[Counter[str]]:
             while len(pending) > newest:
-                scoring, unplaced = pending.popleft()
-                yield aggregate(scoring.result(), unplaced, self.writer)
+                yield self.aggregate(pending.popleft().result())
 
-        with ThreadPoolExecutor(1, "score") as pool:
-            try:
-                for batch in batches:
-                    placed, unplaced = self._locate(batch)
-                    pending.append((pool.submit(score, placed, self.scorer, self.hasher), unplaced))
-                    yield from store_all_but(1)
-            except InputError:
-                yield from store_all_but(0)  # what was read before a file failed is still good
-                raise
+        pool = ThreadPoolExecutor(1, "score")
+        try:
+            for batch in batches:
+                pending.append(pool.submit(self.score, self._unscored_only(self.locate(batch))))
+                yield from store_all_but(1)
             yield from store_all_but(0)
+        except InputError:
+            yield from store_all_but(0)  # what was read before a file failed is still good
+            raise
+        finally:
+            pool.shutdown(cancel_futures=True)

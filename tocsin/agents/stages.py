@@ -1,52 +1,48 @@
-"""Locate, score, aggregate."""
+"""Locating and scoring. Each leaves alone what is not its own, so a dead letter can start again from the first."""
 
-from collections import Counter
-from collections.abc import Sequence
+from msgspec.structs import replace
 
+from tocsin.agents.area import Area
 from tocsin.geo.grid import Grid
 from tocsin.geo.locator import Locator
 from tocsin.model.cleaning import wording
 from tocsin.model.scorer import Scorer
-from tocsin.records import Location, PlacedPost, Post, ScoredPost, UnplacedPost
-from tocsin.store.writer import Writer
+from tocsin.records import Batch, Location, PlacedPost, ScoredPost, Unplaced, UnplacedPost
 from tocsin.streams.hashing import Hasher
 
-COUNTED = "counted"
-DUPLICATE = "duplicate"
 
-
-def locate(posts: Sequence[Post], locator: Locator, grid: Grid) -> tuple[list[PlacedPost], list[UnplacedPost]]:
+def locate(batch: Batch, locator: Locator, grid: Grid, area: Area | None) -> Batch:
     """Put each post in a grid cell, dropping its exact coordinates, or else drop all but its time."""
-    placed, unplaced = [], []
-    for post in posts:
+    placed, unplaced = list(batch.placed), list(batch.unplaced)
+    for post in batch.posts:
         where = locator.locate(post.text, post.clues)
-        if isinstance(where, Location):
-            cell = grid.cell(where.lat, where.lon)
-            placed.append(PlacedPost(post.key, post.source, post.time_ms, post.author, post.text, cell, where.basis))
-        else:
+        if not isinstance(where, Location):
             unplaced.append(UnplacedPost(post.key, post.source, post.time_ms, where))
-    return placed, unplaced
+        elif area and not area.holds(where):
+            unplaced.append(UnplacedPost(post.key, post.source, post.time_ms, Unplaced.OUTSIDE))
+        else:
+            cell = grid.cell(where.lat, where.lon)
+            placed.append(
+                PlacedPost(post.key, post.source, post.time_ms, post.author, post.text, cell, where.basis, post.alias)
+            )
+    return replace(batch, posts=[], placed=placed, unplaced=unplaced, cell_deg=batch.cell_deg or grid.cell_deg)
 
 
-def score(posts: Sequence[PlacedPost], scorer: Scorer, hasher: Hasher) -> list[ScoredPost]:
-    """Score each post, dropping its text."""
-    return [
+def score(batch: Batch, scorer: Scorer, hasher: Hasher) -> Batch:
+    """Score each placed post, dropping its text unless it is flagged."""
+    scored = [
         ScoredPost(
-            post.key,
-            post.source,
-            post.time_ms,
-            post.author,
-            hasher("wording", wording(post.text)),
-            post.cell,
-            post.basis,
-            scores,
+            key=post.key,
+            source=post.source,
+            time_ms=post.time_ms,
+            author=post.author,
+            wording=hasher("wording", wording(post.text)),
+            cell=post.cell,
+            basis=post.basis,
+            scores=scores,
+            evidence=post.text if any(scorer.model.flags(scores)) else None,
+            alias=post.alias,
         )
-        for post, scores in zip(posts, scorer.score([post.text for post in posts]), strict=True)
+        for post, scores in zip(batch.placed, scorer.score([post.text for post in batch.placed]), strict=True)
     ]
-
-
-def aggregate(posts: Sequence[ScoredPost], unplaced: Sequence[UnplacedPost], writer: Writer) -> Counter[str]:
-    """Add the posts to the store, and tally what became of them."""
-    outcomes = [COUNTED] * len(posts) + [post.reason.value for post in unplaced]
-    new = writer.write(posts, unplaced)
-    return Counter(outcome if is_new else DUPLICATE for outcome, is_new in zip(outcomes, new, strict=True))
+    return replace(batch, placed=[], scored=batch.scored + scored, model=batch.model or scorer.model)

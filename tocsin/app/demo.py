@@ -24,7 +24,9 @@ class Exercise:
 
 def run_demo(settings: Settings, seed: int, on_progress: OnProgress) -> Exercise:
     """Start afresh in `demo` under the data folder. The operator's own Redis is never touched."""
-    own = settings.model_copy(update={"data_dir": settings.data_dir / "demo", "redis": None})
+    own = settings.model_copy(
+        update={"data_dir": settings.data_dir / "demo", "redis": None, "kafka": None, "area": None}
+    )
     posts, out = own.data_dir / "exercise-posts.jsonl", own.data_dir / "exercise.zarr"
     with parts.store(own) as store:
         store.clear_exercise()

@@ -5,9 +5,11 @@ from __future__ import annotations
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING
 
+from tocsin.errors import InputError
 from tocsin.settings import Settings
 
 if TYPE_CHECKING:
+    from tocsin.agents.area import Area
     from tocsin.geo.grid import Grid
     from tocsin.geo.locator import Locator
     from tocsin.model.scorer import Scorer
@@ -27,10 +29,22 @@ def chosen_grid(settings: Settings) -> Grid | None:
     return None if settings.cell_deg is None else Grid(settings.cell_deg)
 
 
-def locator(settings: Settings) -> Locator:
+def area(settings: Settings) -> Area | None:
+    from tocsin.agents.area import parse_area
+
+    return parse_area(settings.area) if settings.area else None
+
+
+def locator(settings: Settings, area: Area | None = None) -> Locator:
     from tocsin.geo.locator import Locator
 
-    return Locator.open(settings.data_dir, settings.cache_dir, settings.location_order)
+    return Locator.open(
+        settings.data_dir,
+        settings.cache_dir,
+        settings.location_order,
+        interest=area.countries if area else (),
+        nominatim_url=settings.nominatim_url,
+    )
 
 
 def scorer(settings: Settings) -> Scorer:
@@ -42,4 +56,11 @@ def scorer(settings: Settings) -> Scorer:
 def hasher(settings: Settings) -> Hasher:
     from tocsin.streams.hashing import Hasher, stored_key
 
-    return Hasher(settings.hash_key.get_secret_value() if settings.hash_key else stored_key(settings.data_dir))
+    if settings.hash_key:
+        return Hasher(settings.hash_key.get_secret_value())
+    if settings.kafka:
+        raise InputError(
+            "A cluster needs one hash key for all its processes. Set TOCSIN_HASH_KEY everywhere to the output of "
+            "`openssl rand -hex 32`, and keep it as long as the store."
+        )
+    return Hasher(stored_key(settings.data_dir))

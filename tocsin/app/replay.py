@@ -1,30 +1,40 @@
 """Runs files through the pipeline and accounts for every record read."""
 
+import logging
+import secrets
+import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from tocsin.agents.embedded import Pipeline
-from tocsin.agents.stages import COUNTED, DUPLICATE
-from tocsin.app import parts
+from msgspec.structs import replace
+
+from tocsin.agents.failures import Patience
+from tocsin.app import parts, wiring
+from tocsin.app.archive import Archive
 from tocsin.app.hotspots import Hotspot, hotspots
-from tocsin.batching import batched
-from tocsin.errors import InputError
-from tocsin.records import Post, Unplaced
+from tocsin.app.upkeep import erase_expired
+from tocsin.errors import InputError, StageError
+from tocsin.records import Batch, Outcome, Unplaced
 from tocsin.settings import Settings
 from tocsin.store.identity import Kind
+from tocsin.store.receipts import Receipts
 from tocsin.store.store import Store
-from tocsin.streams.files import PostFile, open_posts
-from tocsin.streams.hashing import Hasher
-from tocsin.streams.items import Entry, Skip
+from tocsin.streams import envelopes
 from tocsin.streams.rejects import Rejects
-from tocsin.tables import STDIN, ReadOptions
-from tocsin.weeks import HOUR_MS, week_of_hour
+from tocsin.tables import ReadOptions
 
 OnProgress = Callable[[int, float | None], None]
 """Takes the records read, and the share of the input that they are, if that is known."""
+
+# Without a limit, a large archive could sit in a topic until it expired.
+_IN_FLIGHT_BATCHES = 128
+_GIVE_UP_AFTER_STALLS = 7
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -39,50 +49,52 @@ class Account:
     rejected: dict[str, int]
     skipped: dict[str, int]
     rejects_file: str | None
-    model: str
+    models: list[str]
     backend: str
     exercise: bool
     top_places: list[Hotspot]
 
 
-class _Archive:
-    """The posts of several files in turn."""
+def _in_process(tallies: Iterable[Counter[str]], report: Callable[[], None]) -> Counter[str]:
+    total: Counter[str] = Counter()
+    try:
+        for tally in tallies:
+            total += tally
+            report()
+    except InputError as error:
+        if not total:
+            raise
+        raise InputError(
+            f"{error} The {total.total():,} posts before it are in the store, and replaying them again is safe."
+        ) from None
+    return total
 
-    def __init__(self, paths: Sequence[Path], options: ReadOptions, rejects: Rejects) -> None:
-        self._paths = paths
-        self._options = options
-        self._rejects = rejects
-        self._opened: list[PostFile] = []
-        self.skipped: Counter[str] = Counter()
-        self.weeks: set[str] = set()
 
-    def check(self) -> None:
-        """Refuse a missing file or column before any post is stored. A pipe cannot be opened twice."""
-        for path in self._paths:
-            if path != STDIN and not path.is_fifo() and not path.is_char_device():
-                with open_posts(path, self._options, self._rejects):
-                    pass
+def _await_receipts(receipts: Receipts, count: int, stall_s: float) -> None:
+    stored, since, stalls = -1, 0.0, 0
+    while (now := receipts.stored()) < count:
+        if now > stored:
+            stored, since, stalls = now, time.monotonic(), 0
+        elif time.monotonic() - since > stall_s:
+            since, stalls = time.monotonic(), stalls + 1
+            if stalls >= _GIVE_UP_AFTER_STALLS:
+                raise StageError("The workers store nothing. Run `tocsin doctor`, then replay again, which is safe.")
+            log.warning("Waiting for the workers. If none is running, start `tocsin worker all`.")
+        time.sleep(0.05)
 
-    @property
-    def read(self) -> int:
-        return sum(file.records_read for file in self._opened)
 
-    def share_read(self) -> float | None:
-        share = self._opened[-1].share_read()
-        return None if share is None else (len(self._opened) - 1 + share) / len(self._paths)
-
-    def posts(self, hasher: Hasher) -> Iterator[Post]:
-        for path in self._paths:
-            with open_posts(path, self._options, self._rejects) as file:
-                self._opened.append(file)
-                for item in file:
-                    if not isinstance(item, Entry):
-                        self.skipped[item.reason if isinstance(item, Skip) else "deletion"] += 1
-                    elif not item.text:
-                        self.skipped["no text"] += 1
-                    else:
-                        self.weeks.add(week_of_hour(item.time_ms // HOUR_MS))
-                        yield item.post(hasher)
+def _in_cluster(batches: Iterable[Batch], store: Store, settings: Settings, report: Callable[[], None]) -> Counter[str]:
+    name, sent = secrets.token_hex(8), 0
+    receipts, patience = Receipts(store, name), Patience(for_s=_GIVE_UP_AFTER_STALLS * settings.stall_s)
+    with wiring.cluster(settings, Patience()) as cluster:
+        for batch in batches:
+            for piece in envelopes.split(batch):
+                patience(partial(_await_receipts, receipts, sent - _IN_FLIGHT_BATCHES, settings.stall_s))
+                patience(partial(cluster.publish, replace(piece, receipt=(name, sent))))
+                sent += 1
+            report()
+    patience(partial(_await_receipts, receipts, sent, settings.stall_s))
+    return patience(receipts.tally)
 
 
 def replay(
@@ -91,37 +103,39 @@ def replay(
     store: Store,
     settings: Settings,
     on_progress: OnProgress = lambda read, share: None,
-    kind: Kind = Kind.ARCHIVE,
+    kind: Kind = Kind.REAL,
 ) -> Account:
     with closing(Rejects(settings.data_dir)) as rejects:
-        archive = _Archive(paths, options, rejects)
+        archive = Archive(paths, options, rejects)
         archive.check()
-        store.require_durable()
-        hasher, scorer = parts.hasher(settings), parts.scorer(settings)
-        writer = store.writer(scorer.model, hasher.fingerprint(), kind, parts.chosen_grid(settings))
-        pipeline = Pipeline(parts.locator(settings), scorer, hasher, writer)
-        tally: Counter[str] = Counter()
-        try:
-            for stored in pipeline.run(batched(archive.posts(hasher), settings.batch_size)):
-                tally += stored
-                on_progress(archive.read, archive.share_read())
-        except InputError as error:
-            if not tally:
-                raise
-            raise InputError(
-                f"{error} The {tally.total():,} posts before it are in the store, and replaying them again is safe."
-            ) from None
+        writer = wiring.claim(settings, store, kind)
+        erase_expired(store, settings)
+        batches = archive.batches(parts.hasher(settings), settings.batch_size)
+
+        def report() -> None:
+            on_progress(archive.read, archive.share_read())
+
+        if settings.kafka:
+            tally, backend = _in_cluster(batches, store, settings, report), "in the cluster"
+        else:
+            scorer = parts.scorer(settings)
+            pipeline = wiring.pipeline(settings, writer, scorer, Patience())
+            tally, backend = _in_process(pipeline.replay(batches), report), scorer.backend.name
+
+    def with_outcomes(reasons: Counter[str], *outcomes: str) -> dict[str, int]:
+        return dict((reasons + Counter({str(outcome): tally[outcome] for outcome in outcomes})).most_common())
+
     return Account(
         read=archive.read,
-        counted=tally[COUNTED],
-        duplicate=tally[DUPLICATE],
+        counted=tally[Outcome.COUNTED],
+        duplicate=tally[Outcome.DUPLICATE],
         unplaced=tally[Unplaced.UNKNOWN],
         too_coarse=tally[Unplaced.TOO_COARSE],
-        rejected=dict(rejects.reasons.most_common()),
-        skipped=dict(archive.skipped.most_common()),
+        rejected=with_outcomes(rejects.reasons, Outcome.SEALED, Outcome.DEAD),
+        skipped=with_outcomes(archive.skipped, Unplaced.OUTSIDE),
         rejects_file=str(rejects.path) if rejects.reasons else None,
-        model=str(scorer.model),
-        backend=scorer.backend.name,
+        models=sorted({str(model) for week, model in store.weeks().items() if week in archive.weeks}),
+        backend=backend,
         exercise=kind is Kind.EXERCISE,
-        top_places=hotspots(store, pipeline.locator, archive.weeks),
+        top_places=hotspots(store, parts.locator(settings), archive.weeks),
     )

@@ -5,9 +5,8 @@ import sys
 
 import typer
 
-from tocsin.cli import posts, replay, results
-from tocsin.cli.terminal import report, show_logs
-from tocsin.errors import TocsinError
+from tocsin.cli import dead_letters, doctor, gazetteer, posts, replay, results, services, x_rules
+from tocsin.cli.terminal import show_logs, status_of
 
 app = typer.Typer(
     help="Early warning of collective violence from public social posts.",
@@ -15,18 +14,22 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,  # they would print local variables, and so posts
 )
-for command in (replay.demo, replay.replay, results.cells, results.export, posts.locate, posts.score):
-    app.command()(command)
+app.command()(replay.demo)
+app.command()(replay.replay)
+app.command()(results.cells)
+app.command()(results.export)
+app.command()(posts.locate)
+app.command()(posts.score)
+app.command()(doctor.doctor)
+app.add_typer(gazetteer.app, name="gazetteer")
+app.command(rich_help_panel="Live")(services.run)
+app.command(rich_help_panel="Live")(services.collect)
+app.command(rich_help_panel="Live")(services.worker)
+app.add_typer(dead_letters.app, name="dead-letters", rich_help_panel="Live")
+app.add_typer(x_rules.app, name="x-rules", rich_help_panel="Live")
 
 
 def main() -> None:
     show_logs()
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
-    try:
-        app(prog_name="tocsin")
-    except TocsinError as error:
-        report(f"Error: {error}")
-        sys.exit(error.exit_code)
-    except OSError as error:
-        report(f"Error: {error.strerror or error}" + (f": {error.filename}" if error.filename else "."))
-        sys.exit(TocsinError.exit_code)
+    sys.exit(status_of(lambda: app(prog_name="tocsin")))

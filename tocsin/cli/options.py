@@ -27,6 +27,8 @@ class Order(StrEnum):
     MDY = "mdy"
 
 
+FILE_HELP = "CSV, TSV, JSON, Parquet or a platform's export, plain or compressed; - for standard input."
+
 DataDir = Annotated[Path | None, Option(help="Where the store and the hash key live. Also TOCSIN_DATA_DIR.")]
 Output = Annotated[Format, Option("--format", help="How to print the rows.")]
 Columns = Annotated[
@@ -37,6 +39,10 @@ DateOrder = Annotated[Order | None, Option(help="How to read 03/04/2016.")]
 Model = Annotated[str | None, Option(help="A Hugging Face classifier (hub name or folder), or a bundle.")]
 OnDevice = Annotated[Device | None, Option(help="Where to score. By default, CUDA if there is one.")]
 BatchSize = Annotated[int | None, Option(help="Posts in a batch. It changes speed and memory, never results.")]
+InArea = Annotated[
+    str | None, Option(help="Keep only posts in these countries (SY,IQ), this box (W,S,E,N) or this GeoJSON file.")
+]
+MetricsPort = Annotated[int | None, Option(help="Serve /metrics and /healthz on this loopback port.")]
 First = Annotated[str | None, Option("--from", metavar="WEEK", help="The first week: 2015-W46, or a day in it.")]
 Last = Annotated[str | None, Option("--to", metavar="WEEK", help="The last week.")]
 

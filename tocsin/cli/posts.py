@@ -12,7 +12,7 @@ from tocsin.cli import options
 from tocsin.cli.listing import print_json_lines
 from tocsin.records import Location
 
-File = Annotated[Path, Argument(help="CSV, TSV, JSON Lines or Parquet, plain or compressed; - for standard input.")]
+File = Annotated[Path, Argument(help=options.FILE_HELP)]
 
 
 def locate(
@@ -34,7 +34,7 @@ def locate(
         closing(Rejects(settings.data_dir)) as rejects,
         open_posts(file, options.read_options(columns, encoding), rejects, timed=False) as posts,
     ):
-        locator = parts.locator(settings)
+        locator = parts.locator(settings, parts.area(settings))
 
         def lines() -> Iterator[dict[str, object]]:
             for entry in posts.entries():

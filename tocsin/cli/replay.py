@@ -13,6 +13,7 @@ from typer import Argument, Option
 from tocsin.cli import options
 from tocsin.cli.listing import print_json_lines, print_rows
 from tocsin.cli.terminal import printable, progress
+from tocsin.errors import InputError
 
 if TYPE_CHECKING:
     from tocsin.app.replay import Account
@@ -36,7 +37,7 @@ def _print_account(account: Account) -> None:
     width = max(len(label) for label, _ in lines)
     for label, count in lines:
         print(f"{label:{width}}  {count:{len(f'{account.read:,}')},}")
-    print(printable(f"Scored by {account.model}, {account.backend}."), end="\n\n")
+    print(printable(f"Scored by {', '.join(account.models) or 'no model'}, {account.backend}."), end="\n\n")
     if account.top_places:
         print("EXERCISE. " * account.exercise + "Top places, each in its peak week (unverified model output):")
         header = [field.name for field in fields(account.top_places[0])]
@@ -46,11 +47,10 @@ def _print_account(account: Account) -> None:
 
 
 def replay(
-    files: Annotated[
-        list[Path], Argument(help="CSV, TSV, JSON Lines or Parquet, plain or compressed; - for standard input.")
-    ],
+    files: Annotated[list[Path], Argument(help=options.FILE_HELP)],
     model: options.Model = None,
     device: options.OnDevice = None,
+    area: options.InArea = None,
     batch_size: options.BatchSize = None,
     columns: options.Columns = None,
     encoding: options.Encoding = None,
@@ -62,7 +62,9 @@ def replay(
     from tocsin.app import parts
     from tocsin.app.replay import replay
 
-    settings = options.settings(data_dir=data_dir, model=model, device=device, batch_size=batch_size)
+    settings = options.settings(data_dir=data_dir, model=model, device=device, area=area, batch_size=batch_size)
+    if settings.kafka and (model or device or area):
+        raise InputError("In a cluster, the workers choose the model, the device and the area. Set them there.")
     reading = options.read_options(columns, encoding, date_order)
     with parts.store(settings) as store, progress("Replaying", "records") as update:
         account = replay(files, reading, store, settings, update)

@@ -7,6 +7,8 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from tocsin.errors import TocsinError
+
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _LOG_PROGRESS_EVERY_S = 15
 
@@ -20,6 +22,19 @@ def report(message: str) -> None:
     print(printable(message), file=sys.stderr)
 
 
+def status_of(command: Callable[[], object]) -> int:
+    """Run it, and turn a failure that the user can act on into one message and an exit status."""
+    try:
+        command()
+    except TocsinError as error:
+        report(f"Error: {error}")
+        return error.exit_code
+    except OSError as error:
+        report(f"Error: {error.strerror or error}" + (f": {error.filename}" if error.filename else "."))
+        return TocsinError.exit_code
+    return 0
+
+
 class _Handler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         report(record.getMessage())
@@ -30,6 +45,8 @@ def show_logs() -> None:
     logger.handlers = [_Handler()]
     logger.setLevel(logging.INFO)
     logger.propagate = False
+    # Libraries log what they are handling when they fail, and that may be a post or a token.
+    logging.getLogger().addHandler(logging.NullHandler())
 
 
 @contextmanager

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from tocsin.errors import InputError
-from tocsin.geo.grid import Grid
+from tocsin.geo.grid import Grid, parse_box
 
 CRS = "EPSG:4326"
 
@@ -18,18 +18,8 @@ class Frame:
     @classmethod
     def from_bbox(cls, grid: Grid, bbox: str) -> "Frame":
         """The whole cells that cover "west,south,east,north"."""
-        try:
-            west, south, east, north = map(float, bbox.split(","))
-        except ValueError:
-            raise InputError(f'--bbox "{bbox}" is not four numbers. Write west,south,east,north in degrees.') from None
-        if abs(west) <= 180 and abs(east) <= 180 and -90 <= south < north <= 90:
-            rows, columns = grid.span(west, south, east, north)
-            if rows and columns and west != east:
-                return cls(grid, rows, columns[: grid.columns])
-        raise InputError(
-            f"--bbox {bbox} is not an area on the globe. The order is west,south,east,north, with longitudes within "
-            "±180, latitudes within ±90 and south below north."
-        )
+        rows, columns = grid.span(*parse_box(bbox))
+        return cls(grid, rows, columns[: grid.columns])
 
     @classmethod
     def around(cls, grid: Grid, cells: Iterable[int]) -> "Frame":

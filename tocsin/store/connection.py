@@ -10,7 +10,7 @@ import redis
 from redis.backoff import ExponentialBackoff
 from redis.retry import Retry
 
-from tocsin.errors import StoreError
+from tocsin.errors import StoreError, UnavailableError
 
 
 @contextmanager
@@ -23,14 +23,17 @@ def reaching(place: str) -> Iterator[None]:
             f"{place} refused the login. Put the password in the URL: redis://:PASSWORD@host:6379."
         ) from None
     except (redis.ConnectionError, redis.TimeoutError) as error:
-        raise StoreError(
+        raise UnavailableError(
             f"{place} is unreachable ({str(error).rstrip('.')}). Check that the server is running and, if it is set, "
-            "that TOCSIN_REDIS points at it. Then run the command again: no post counts twice."
+            "that TOCSIN_REDIS points at it."
         ) from None
     except redis.OutOfMemoryError:
-        raise StoreError(f"{place} is out of memory. Raise its maxmemory and run the command again.") from None
+        raise UnavailableError(f"{place} is out of memory. Raise its maxmemory.") from None
     except redis.RedisError as error:
-        raise StoreError(f"{place} refused a command ({error}). It must be a writable Redis 6.2+ or Valkey.") from None
+        passing = isinstance(error, redis.ReadOnlyError) or str(error).startswith(("MISCONF", "BUSY ", "NOREPLICAS"))
+        raise (UnavailableError if passing else StoreError)(
+            f"{place} refused a command ({error}). It must be a writable Redis 6.2+ or Valkey with free disk space."
+        ) from None
 
 
 def describe(url: str) -> str:

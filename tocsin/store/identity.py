@@ -11,7 +11,7 @@ EXERCISE_NOTICE = "EXERCISE: generated posts about events that did not happen."
 
 
 class Kind(StrEnum):
-    ARCHIVE = "archive"
+    REAL = "real"
     EXERCISE = "exercise"
 
 
@@ -36,12 +36,12 @@ class Identity(Struct, frozen=True):
     def admit(self, place: str, writer: "Identity") -> None:
         if writer.kind != self.kind:
             raise StoreError(
-                f"{place} is an {self.kind} store, and exercise posts never mix with real ones. Use another --data-dir."
+                f"{place} holds {self.kind} posts, which never mix with {writer.kind} ones. Use another --data-dir."
             )
         if writer.cell_deg != self.cell_deg:
             raise StoreError(
                 f"{place} has cells of {self.cell_deg}°, not {writer.cell_deg}°. "
-                "Unset TOCSIN_CELL_DEG, or use another store."
+                f"Set TOCSIN_CELL_DEG to {self.cell_deg}, or use another store."
             )
         if writer.key_fingerprint != self.key_fingerprint:
             raise StoreError(

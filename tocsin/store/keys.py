@@ -4,6 +4,14 @@ FORMAT = 1
 PREFIX = "tocsin:"
 META = f"{PREFIX}meta"
 WEEKS = f"{PREFIX}weeks"
+SEALED = f"{PREFIX}sealed"
+REPLAYED = f"{PREFIX}replayed"
+FEEDS = f"{PREFIX}feeds"
+REWRITTEN = f"{PREFIX}rewritten"
+# Each of these three is followed by a post's key, its alias or an author's pseudonym.
+EVIDENCE = f"{PREFIX}evidence:"
+OWNS = f"{PREFIX}owns:"
+TOMBSTONE = f"{PREFIX}gone:"
 
 # Redis packs a set of integers at 8 bytes each, against about 42, but only while the set is small.
 _SHARDS = 256
@@ -25,8 +33,13 @@ def marks(week: str, mark: int) -> str:
     return f"{PREFIX}{week}:marks:{mark % _SHARDS}"
 
 
-def feeds(week: str) -> str:
-    return f"{PREFIX}{week}:feeds"
+def id_sets(week: str) -> list[str]:
+    """All that sealing removes."""
+    return [name(week, shard) for name in (placed_ids, unplaced_ids, marks) for shard in range(_SHARDS)]
+
+
+def coverage(week: str) -> str:
+    return f"{PREFIX}{week}:coverage"
 
 
 def volume(hour: int, source: str) -> str:
@@ -39,3 +52,11 @@ def hour_posts(hour: int) -> str:
 
 def hour_flags(hour: int) -> str:
     return f"{PREFIX}hour:{hour}:flags"
+
+
+def hour_evidence(hour: int) -> str:
+    return f"{PREFIX}hour:{hour}:evidence"
+
+
+def receipts(replay: str) -> str:
+    return f"{PREFIX}replay:{replay}"

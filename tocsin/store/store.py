@@ -15,24 +15,26 @@ from tocsin.store import keys
 from tocsin.store.connection import connect, describe, reaching, require_durable, wait_until_loaded
 from tocsin.store.counts import CellWeek
 from tocsin.store.embedded import embedded_server
+from tocsin.store.evidence import Evidence
 from tocsin.store.identity import Identity, Kind
 from tocsin.store.writer import Writer
 
 
 class Store:
-    """Each read is atomic for one week. Any of them may raise `StoreError`."""
+    """Each read is atomic for one week. Any of them may raise `UnavailableError`."""
 
     def __init__(self, client: redis.Redis, place: str) -> None:
         self.place = place
         self._client = client
 
-    def _call(self, *command: str) -> Any:
+    def call(self, *command: str | bytes | int) -> Any:
+        """For the modules of this package alone."""
         with reaching(self.place):
             return self._client.execute_command(*command)  # type: ignore[no-untyped-call]
 
     def identity(self) -> Identity | None:
         """None until something has opened the store to write."""
-        fields = {name.decode(): value.decode() for name, value in self._call("HGETALL", keys.META).items()}
+        fields = {name.decode(): value.decode() for name, value in self.call("HGETALL", keys.META).items()}
         return Identity.from_fields(self.place, fields) if fields else None
 
     def grid(self) -> Grid:
@@ -43,7 +45,7 @@ class Store:
         identity = self.identity()
         return identity is not None and identity.kind is Kind.EXERCISE
 
-    def writer(self, model: ModelInfo, key_fingerprint: str, kind: Kind, grid: Grid | None = None) -> Writer:
+    def writer(self, key_fingerprint: str, kind: Kind = Kind.REAL, grid: Grid | None = None) -> Writer:
         """The first writer fixes the grid, the key and the kind. One that differs is refused."""
         wanted = Identity((grid or self.grid()).cell_deg, key_fingerprint, kind)
         self.require_durable()
@@ -53,7 +55,7 @@ class Store:
                     transaction.hsetnx(keys.META, name, value)
                 transaction.execute()
         (self.identity() or wanted).admit(self.place, wanted)
-        return Writer(self._client, self.place, wanted, model)
+        return Writer(self._client, self.place, wanted)
 
     def require_durable(self) -> None:
         with reaching(self.place):
@@ -62,11 +64,11 @@ class Store:
     def clear_exercise(self) -> None:
         """Empty the store, but only if all that it holds is an exercise."""
         if self.is_exercise():
-            self._call("FLUSHDB")
+            self.call("FLUSHDB")
 
     def weeks(self, first: str | None = None, last: str | None = None) -> dict[str, ModelInfo]:
         """The weeks with any post, placed or not, in order, each with the model that scored it."""
-        stored = sorted((week.decode(), model) for week, model in self._call("HGETALL", keys.WEEKS).items())
+        stored = sorted((week.decode(), model) for week, model in self.call("HGETALL", keys.WEEKS).items())
         return {
             week: msgspec.json.decode(model, type=ModelInfo)
             for week, model in stored
@@ -75,7 +77,7 @@ class Store:
 
     def cells(self, week: str, model: ModelInfo) -> list[CellWeek]:
         """The cells with posts, in order."""
-        stored = sorted((int(cell), packed) for cell, packed in self._call("HGETALL", keys.cells(week)).items())
+        stored = sorted((int(cell), packed) for cell, packed in self.call("HGETALL", keys.cells(week)).items())
         return [
             CellWeek.from_counters(week, cell, model.thresholds, msgspec.msgpack.decode(packed))
             for cell, packed in stored
@@ -84,27 +86,34 @@ class Store:
     def coverage(self, week: str) -> dict[str, list[int]]:
         """For each source, the hours since 1970 in which it brought any post."""
         hours = defaultdict(list)
-        for feed in self._call("SMEMBERS", keys.feeds(week)):
+        for feed in self.call("SMEMBERS", keys.coverage(week)):
             hour, source = feed.decode().split(":", 1)
             hours[source].append(int(hour))
         return {source: sorted(hours[source]) for source in sorted(hours)}
 
     def volume(self, hour: int, source: str) -> int:
         """Distinct posts, placed or not, to within about 1%."""
-        return int(self._call("PFCOUNT", keys.volume(hour, source)))
+        return int(self.call("PFCOUNT", keys.volume(hour, source)))
 
     def hourly_posts(self, hour: int) -> dict[int, int]:
-        return {int(cell): int(posts) for cell, posts in self._call("HGETALL", keys.hour_posts(hour)).items()}
+        return {int(cell): int(posts) for cell, posts in self.call("HGETALL", keys.hour_posts(hour)).items()}
 
     def voices(self, signal: str, hours: Iterable[int]) -> dict[int, int]:
         """By cell, over a window. Voices cannot be added up, so this takes the union of the hours."""
         authors, wordings = defaultdict(set), defaultdict(set)
-        for flag in self._call("SUNION", *map(keys.hour_flags, hours)):
+        for flag in self.call("SUNION", *map(keys.hour_flags, hours)):
             cell, author, wording, flagged = flag.decode().split(":", 3)
             if flagged == signal:
                 authors[int(cell)].add(author)
                 wordings[int(cell)].add(wording)
         return {cell: min(len(authors[cell]), len(wordings[cell])) for cell in authors}
+
+    def evidence(self, hour: int, cell: int) -> list[Evidence]:
+        """The flagged posts that have neither expired nor been deleted, in order of time."""
+        listed = (entry.decode().split(":") for entry in self.call("SMEMBERS", keys.hour_evidence(hour)))
+        names = [keys.EVIDENCE + key for at, key in listed if int(at) == cell]
+        kept = filter(None, self.call("MGET", *names)) if names else []
+        return sorted((msgspec.json.decode(packed, type=Evidence) for packed in kept), key=lambda post: post.time_ms)
 
 
 def signals_of(weeks: dict[str, ModelInfo]) -> list[str]:

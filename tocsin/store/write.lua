@@ -1,65 +1,128 @@
--- Applies a batch so that each post counts once, however often it arrives. writer.py builds the arguments.
+-- Applies a batch so that each post counts once, however often it arrives. payload.py builds the argument.
 -- A script is not rolled back when it fails, so every check comes before the first write.
-local meta_key, weeks_key = KEYS[1], KEYS[2]
-local meta, model, digest, weeks, placed, unplaced, volumes = unpack(cmsgpack.unpack(ARGV[1]))
+local batch = cmsgpack.unpack(ARGV[1])
+local keys = batch.keys
 
-for field, value in pairs(meta) do
-  if redis.call('HGET', meta_key, field) ~= value then
+for field, value in pairs(batch.meta) do
+  if redis.call('HGET', keys.meta, field) ~= value then
     return {'meta', field}
   end
 end
-for _, week in ipairs(weeks) do
-  local scored_by = redis.call('HGET', weeks_key, week)
-  if scored_by and cjson.decode(scored_by).digest ~= digest then
-    return {'model', week}
+for name, week in pairs(batch.weeks) do
+  week.sealed = redis.call('SISMEMBER', keys.sealed, name) == 1
+  local scored_by = redis.call('HGET', keys.weeks, name)
+  if scored_by and not week.sealed and cjson.decode(scored_by).digest ~= batch.digest then
+    return {'model', name}
   end
 end
 
-for _, week in ipairs(weeks) do
-  redis.call('HSETNX', weeks_key, week, model)
+local tally = batch.tally
+local function count(outcome, posts)
+  tally[outcome] = (tally[outcome] or 0) + posts
 end
 
-local new, touched = {}, {}
-for i, post in ipairs(placed) do
-  local ids_key, id, cells_key, cell, amounts, marks, posts_key, flags_key, flags = unpack(post)
-  new[i] = redis.call('SADD', ids_key, id)
-  if new[i] == 1 then
-    local slot = touched[cells_key .. cell]
-    if not slot then
-      local stored = redis.call('HGET', cells_key, cell)
-      slot = {cells_key, cell, stored and cmsgpack.unpack(stored) or {}}
-      touched[cells_key .. cell] = slot
-    end
-    local counters = slot[3]
-    for at, amount in ipairs(amounts) do
-      counters[at] = (counters[at] or 0) + amount
-    end
-    -- A mark stands for one author or wording in one counter, which grows only the first time it is seen.
-    for _, mark in ipairs(marks) do
-      counters[mark[1]] = counters[mark[1]] + redis.call('SADD', mark[2], mark[3])
-    end
-    redis.call('HINCRBY', posts_key, cell, 1)
-    for _, flag in ipairs(flags) do
-      redis.call('SADD', flags_key, flag)
+local function delete(handle)
+  redis.call('SET', keys.tombstone .. handle, '', 'EX', batch.tombstone_s)
+  for _, id in ipairs(redis.call('SMEMBERS', keys.owns .. handle)) do
+    redis.call('DEL', keys.evidence .. id)
+  end
+  redis.call('DEL', keys.evidence .. handle, keys.owns .. handle)
+end
+
+-- `owners` are the other handles by which the post can be deleted: its author, and any alias.
+local function keep_evidence(id, cell, evidence, index_key, owners)
+  local tombstones = {keys.tombstone .. id}
+  for i, owner in ipairs(owners) do
+    tombstones[i + 1] = keys.tombstone .. owner
+  end
+  if redis.call('EXISTS', unpack(tombstones)) == 0 then
+    redis.call('SET', keys.evidence .. id, evidence, 'EX', batch.evidence_s)
+    redis.call('SADD', index_key, cell .. ':' .. id)
+    redis.call('EXPIRE', index_key, batch.evidence_s)
+    for _, owner in ipairs(owners) do
+      redis.call('SADD', keys.owns .. owner, id)
+      redis.call('EXPIRE', keys.owns .. owner, batch.evidence_s)
     end
   end
 end
-for _, slot in pairs(touched) do
-  redis.call('HSET', slot[1], slot[2], cmsgpack.pack(slot[3]))
-end
 
--- Unplaced ids are kept apart, so that a better gazetteer can still place those posts in a later replay.
-for _, post in ipairs(unplaced) do
-  local placed_key, unplaced_key, id = unpack(post)
-  new[#new + 1] = redis.call('SISMEMBER', placed_key, id) == 1 and 0 or redis.call('SADD', unplaced_key, id)
-end
-
-for _, volume in ipairs(volumes) do
-  local feeds_key, feed, volume_key, ids = unpack(volume)
-  redis.call('SADD', feeds_key, feed)
-  for first = 1, #ids, 1000 do
-    redis.call('PFADD', volume_key, unpack(ids, first, math.min(first + 999, #ids)))
+local function add_placed(week)
+  local touched = {}
+  for _, post in ipairs(week.placed) do
+    local ids_key, id, cell, amounts, marks, posts_key, flags_key, flags, evidence = unpack(post)
+    if redis.call('SADD', ids_key, id) == 0 then
+      count('duplicate', 1)
+    else
+      count('counted', 1)
+      if not touched[cell] then
+        local stored = redis.call('HGET', week.cells_key, cell)
+        touched[cell] = stored and cmsgpack.unpack(stored) or {}
+      end
+      local counters = touched[cell]
+      for at, amount in ipairs(amounts) do
+        counters[at] = (counters[at] or 0) + amount
+      end
+      -- A mark stands for one author or wording in one counter, which grows only the first time it is seen.
+      for _, mark in ipairs(marks) do
+        counters[mark[1]] = counters[mark[1]] + redis.call('SADD', mark[2], mark[3])
+      end
+      redis.call('HINCRBY', posts_key, cell, 1)
+      for _, flag in ipairs(flags) do
+        redis.call('SADD', flags_key, flag)
+      end
+      if evidence then
+        keep_evidence(id, cell, unpack(evidence))
+      end
+    end
+  end
+  for cell, counters in pairs(touched) do
+    redis.call('HSET', week.cells_key, cell, cmsgpack.pack(counters))
   end
 end
 
-return {'ok', table.concat(new)}
+local function add_unplaced(week)
+  -- A replay keeps their ids apart from the placed ones, so that a better gazetteer can still place them later.
+  for _, post in ipairs(week.unplaced_ids) do
+    local placed_key, unplaced_key, id, reason = unpack(post)
+    local new = redis.call('SISMEMBER', placed_key, id) == 0 and redis.call('SADD', unplaced_key, id) == 1
+    count(new and reason or 'duplicate', 1)
+  end
+  for reason, posts in pairs(week.unplaced_counts) do
+    count(reason, posts)
+  end
+end
+
+local function add_volumes(week)
+  for _, volume in ipairs(week.volumes) do
+    local feed, volume_key, ids = unpack(volume)
+    redis.call('SADD', week.coverage_key, feed)
+    for first = 1, #ids, 1000 do
+      redis.call('PFADD', volume_key, unpack(ids, first, math.min(first + 999, #ids)))
+    end
+  end
+end
+
+for _, handle in ipairs(batch.deletions) do
+  delete(handle)
+end
+for name, week in pairs(batch.weeks) do
+  if week.sealed then
+    count('sealed week', week.posts)
+  else
+    redis.call('HSETNX', keys.weeks, name, batch.model)
+    if batch.replayed then
+      redis.call('SADD', keys.replayed, name)
+    end
+    add_placed(week)
+    add_unplaced(week)
+    add_volumes(week)
+  end
+end
+
+-- Only the first delivery leaves a receipt: a second would report every post as a duplicate.
+local receipt = cjson.encode(tally)
+if batch.receipt then
+  redis.call('HSETNX', batch.receipt[1], batch.receipt[2], receipt)
+  redis.call('EXPIRE', batch.receipt[1], batch.receipt[3])
+end
+return {'ok', receipt}

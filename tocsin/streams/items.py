@@ -37,7 +37,8 @@ class Entry(Struct, frozen=True, gc=False, kw_only=True):
             key = hasher("row", self.id, self.time_ms, author, self.text.replace("\r\n", "\n"))
         else:
             key = hasher("post", self.source, self.channel, self.id)
-        return Post(key, self.source, self.time_ms, author, self.text, self.clues)
+        alias = self.alias.deletion(hasher).key if self.alias else None
+        return Post(key, self.source, self.time_ms, author, self.text, self.clues, alias)
 
     def __repr__(self) -> str:
         return f"Entry(source={self.source}, row={self.row})"

@@ -45,7 +45,7 @@ def test_after_a_restart_a_deletion_has_the_key_of_its_posts_alias(web, drive, p
     web.script[STREAM] += [Reply((event(1, "first"), HOLD)), Reply((deletion(1), HOLD))]
     [entry] = drive(MastodonCollector(patience=patience())).step().items
     [gone] = drive(MastodonCollector(patience=patience())).step().items
-    assert gone.deletion(HASHER) == entry.alias.deletion(HASHER)
+    assert gone.deletion(HASHER).key == entry.post(HASHER).alias
 
 
 def test_it_catches_up_from_the_timeline(web, drive, patience):
@@ -68,6 +68,12 @@ def test_limits_silence_and_keep_alives(web, drive, patience, pauses):
     web.script[STREAM] += [Reply(None, 429, {"Retry-After": "90"}), Reply((":thump\n", HOLD))]
     assert drive(MastodonCollector(patience=patience(0.5))).until("last").keep_alives == 1
     assert pauses[:2] == [90, 1]
+
+
+def test_an_endless_event_is_cut_short(web, drive, patience, caplog):
+    web.script[STREAM] += [Reply(("data: " + "a" * 9_000_000, HOLD))]
+    drive(MastodonCollector(patience=patience())).until("last")
+    assert "no end" in caplog.text
 
 
 def test_a_bad_token_is_an_error(web, drive, patience):

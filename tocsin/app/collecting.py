@@ -1,0 +1,133 @@
+"""Carries a live source's posts to a sink, and moves its cursor only after them."""
+
+import logging
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable
+from contextlib import closing
+from functools import partial
+
+import msgspec
+
+from tocsin.agents import metrics
+from tocsin.agents.failures import Patience
+from tocsin.agents.health import Health
+from tocsin.app import parts
+from tocsin.batching import holding
+from tocsin.errors import RowError, StageError, UnavailableError
+from tocsin.records import Batch
+from tocsin.settings import Settings
+from tocsin.store.feeds import Feed, feeds, save_feed
+from tocsin.store.store import Store
+from tocsin.store.upkeep import oldest_open_week
+from tocsin.streams.collectors.base import Chunk, Collector
+from tocsin.streams.dead_letters import expire_files
+from tocsin.streams.intake import anonymised
+from tocsin.streams.items import Entry, Item
+from tocsin.streams.rejects import Rejects
+from tocsin.tables import BadRow
+from tocsin.weeks import HOUR_MS, now_ms, week_of_hour
+
+Sink = Callable[[Batch], object]
+"""Returns only once the batch is durable."""
+
+_MAX_BAD_IN_A_ROW = 1000
+_CURSOR_RETRY_S = 10
+
+log = logging.getLogger(__name__)
+
+
+class _Refusals:
+    """Payloads that cannot be used. They still hold names, so they stay on the collector's own disk, for 72 hours."""
+
+    def __init__(self, settings: Settings, feed: str) -> None:
+        self._folder = settings.data_dir / "live"
+        self._feed = feed
+        self._hour = now_ms() // HOUR_MS
+        self._rejects = Rejects(self._folder)
+        expire_files(self._rejects.path.parent, now_ms())
+
+    def add(self, number: int, raw: str, error: RowError) -> None:
+        self._rejects.add(self._feed, BadRow(number, None, raw, error))
+
+    def turn_over(self) -> None:
+        if (hour := now_ms() // HOUR_MS) != self._hour:
+            self.close()
+            self._hour, self._rejects = hour, Rejects(self._folder)
+            expire_files(self._rejects.path.parent, now_ms())
+
+    def close(self) -> None:
+        self._rejects.close()
+
+
+class Feeder:
+    def __init__(self, collector: Collector, sink: Sink, store: Store, settings: Settings, health: Health) -> None:
+        self._collector = collector
+        self._sink = sink
+        self._store = store
+        self._settings = settings
+        self._health = health
+        self._hasher = parts.hasher(settings)
+        self._refusals = _Refusals(settings, collector.name)
+        self._read = self._bad_in_a_row = 0
+        self._save_at = 0.0
+        health.expect(collector.name)
+
+    def _untimely(self, item: Item, now: int, oldest: str) -> RowError | None:
+        """Either kind would mark hours as covered that the feed never saw."""
+        if not isinstance(item, Entry):
+            return None
+        if item.time_ms > now + HOUR_MS:
+            return RowError("future-dated", "check the clock, and that its time has a zone")
+        if week_of_hour(item.time_ms // HOUR_MS) < oldest:
+            return RowError("sealed week", f"live posts before {oldest} are refused. Load history with `tocsin replay`")
+        return None
+
+    def _usable(self, chunk: Chunk, now: int) -> list[Item]:
+        oldest = oldest_open_week(now, self._settings.seal_after_days)
+        refused = [(bad.raw, RowError(bad.reason, bad.detail)) for bad in chunk.bad]
+        items = []
+        for item in chunk.items:
+            if error := self._untimely(item, now, oldest):
+                refused.append((msgspec.json.encode(item).decode(), error))
+            else:
+                items.append(item)
+        self._refusals.turn_over()
+        for number, (raw, error) in enumerate(refused, self._read + 1):
+            self._refusals.add(number, raw, error)
+        self._read += len(items) + len(refused)
+        metrics.COLLECTED.labels(self._collector.source, "rejected").inc(len(refused))
+        self._bad_in_a_row = 0 if any(isinstance(item, Entry) for item in items) else self._bad_in_a_row + len(refused)
+        if self._bad_in_a_row >= _MAX_BAD_IN_A_ROW:
+            raise StageError(
+                f"{self._collector.name} stopped after {self._bad_in_a_row:,} refusals in a row. The reasons are above."
+            )
+        return items
+
+    def _save(self, feed: Feed) -> None:
+        """A stale cursor costs only repeats, while waiting for Redis could cost posts that no service sends again."""
+        if time.monotonic() >= self._save_at:
+            try:
+                save_feed(self._store, self._collector.name, feed)
+            except UnavailableError as error:
+                log.warning("%s Collecting goes on, and the cursor is saved later.", error)
+                self._save_at = time.monotonic() + _CURSOR_RETRY_S
+
+    def run(self, stop: threading.Event, patience: Patience) -> None:
+        collector = self._collector
+        feed = patience(partial(feeds, self._store)).get(collector.name, Feed())
+        log.info("Collecting from %s%s.", collector.name, ", from its stored cursor" if feed.cursor else "")
+        with closing(self._refusals):
+            for chunk in collector.read(feed.cursor, stop):
+                now = now_ms()
+                skipped: Counter[str] = Counter()
+                records = anonymised(self._usable(chunk, now), self._hasher, skipped)
+                batch = holding(Batch(key_fingerprint=self._hasher.fingerprint(), collected_ms=now), records)
+                if batch.posts or batch.deletions:
+                    patience(partial(self._sink, batch))
+                feed = Feed(chunk.cursor or feed.cursor, now, now if batch.posts else feed.post_ms)
+                self._save(feed)
+                self._health.progress(collector.name)
+                metrics.COLLECTED.labels(collector.source, "post").inc(len(batch.posts))
+                metrics.COLLECTED.labels(collector.source, "skipped").inc(skipped.total())

@@ -1,0 +1,70 @@
+"""`run` and `collect`: live sources into this process's own stages, or into Kafka."""
+
+import math
+import queue
+import threading
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from tocsin.agents.failures import Patience
+from tocsin.agents.health import monitored
+from tocsin.app import parts, wiring
+from tocsin.app.collecting import Feeder
+from tocsin.app.upkeep import keep_up
+from tocsin.errors import InputError
+from tocsin.settings import Settings
+from tocsin.streams.collectors.base import Collector
+
+_SHUTDOWN_S = 6
+
+
+def _together(tasks: Sequence[Callable[[], None]], stop: threading.Event) -> None:
+    """Until one ends or the main thread is interrupted. A dead feed must not hide behind a live process."""
+    ended: queue.SimpleQueue[Exception | None] = queue.SimpleQueue()
+
+    def run(task: Callable[[], None]) -> None:
+        try:
+            task()
+        except Exception as error:  # noqa: BLE001
+            ended.put(error)
+        else:
+            ended.put(None)
+
+    threads = [threading.Thread(target=run, args=[task], daemon=True) for task in tasks]
+    try:
+        for thread in threads:
+            thread.start()
+        if error := ended.get():
+            raise error
+    finally:
+        stop.set()
+        deadline = time.monotonic() + _SHUTDOWN_S
+        for thread in filter(threading.Thread.is_alive, threads):
+            thread.join(max(deadline - time.monotonic(), 0))
+
+
+def run(collectors: Sequence[Collector], settings: Settings) -> None:
+    if settings.kafka:
+        raise InputError("`run` uses no Kafka. Unset TOCSIN_KAFKA, or use `tocsin collect` and `tocsin worker`.")
+    stop = threading.Event()
+    # Nobody else would bring an embedded server back, so waiting for it would only hide its death.
+    patience = Patience(math.inf if settings.redis else 0, stop)
+    with monitored(settings) as health, parts.store(settings) as store:
+        pipeline = wiring.pipeline(settings, wiring.claim(settings, store), parts.scorer(settings), patience)
+        feeders = [Feeder(collector, pipeline.store, store, settings, health) for collector in collectors]
+        chores = partial(keep_up, store, settings, stop)
+        _together([chores, *(partial(feeder.run, stop, patience) for feeder in feeders)], stop)
+
+
+def collect(collector: Collector, settings: Settings) -> None:
+    """With no cluster to publish to, the stages run here."""
+    if not settings.kafka:
+        run([collector], settings)
+        return
+    stop = threading.Event()
+    with monitored(settings) as health, parts.store(settings) as store:
+        wiring.claim(settings, store)  # one collector with the wrong key would stop the aggregate stage for all
+        with wiring.cluster(settings, Patience()) as cluster:
+            feeder = Feeder(collector, cluster.publish, store, settings, health)
+            _together([partial(feeder.run, stop, Patience(math.inf, stop))], stop)

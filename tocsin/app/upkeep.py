@@ -1,0 +1,31 @@
+"""The chores that keep the retention promises."""
+
+import logging
+import threading
+from contextlib import suppress
+
+from tocsin.errors import UnavailableError
+from tocsin.settings import Settings
+from tocsin.store import upkeep
+from tocsin.store.store import Store
+from tocsin.streams.dead_letters import FolderLetters
+from tocsin.weeks import now_ms
+
+_EVERY_S = 600
+
+log = logging.getLogger(__name__)
+
+
+def erase_expired(store: Store, settings: Settings) -> None:
+    upkeep.rewrite_daily(store)
+    FolderLetters(settings.data_dir).expire()
+
+
+def keep_up(store: Store, settings: Settings, stop: threading.Event) -> None:
+    """For a live store, until `stop`."""
+    while not stop.is_set():
+        with suppress(UnavailableError):  # the next round will do it
+            for week in upkeep.seal(store, upkeep.oldest_open_week(now_ms(), settings.seal_after_days)):
+                log.info("Sealed week %s.", week)
+            erase_expired(store, settings)
+        stop.wait(_EVERY_S)

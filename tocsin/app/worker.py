@@ -1,0 +1,64 @@
+"""`worker`: stages between Kafka topics."""
+
+import logging
+import math
+import threading
+from collections.abc import Sequence
+from contextlib import ExitStack
+from functools import partial
+
+from tocsin.agents.failures import Patience
+from tocsin.agents.health import monitored
+from tocsin.agents.steps import Aggregate, Transform
+from tocsin.app import parts, wiring
+from tocsin.app.upkeep import keep_up
+from tocsin.geo.grid import Grid
+from tocsin.records import Batch
+from tocsin.settings import Settings
+from tocsin.store.receipts import Receipts
+from tocsin.store.store import Store
+from tocsin.store.writer import MismatchError
+from tocsin.streams import envelopes
+
+log = logging.getLogger(__name__)
+
+
+def _hand_on(step: Transform, topic: str, cluster: wiring.Cluster, patience: Patience, batch: Batch) -> None:
+    patience(partial(cluster.publisher.send, topic, [envelopes.encode(step(batch))]))
+
+
+def _store(step: Aggregate, store: Store, batch: Batch) -> None:
+    try:
+        step(batch)
+    except MismatchError as error:
+        if batch.receipt is None:
+            raise
+        # The replay still has its files, so it gets the refusal, and the live feed goes on.
+        step.patience(partial(Receipts(store, batch.receipt[0]).refuse, str(error)))
+
+
+def work(stages: Sequence[str], settings: Settings) -> None:
+    stop = threading.Event()
+    patience = Patience(math.inf, stop)
+    with ExitStack() as stack:
+        health = stack.enter_context(monitored(settings))
+        for stage in stages:
+            health.expect(stage)
+        cluster = stack.enter_context(wiring.cluster(settings, Patience()))
+        from tocsin.agents.cluster import Work, serve
+
+        made = wiring.Stages(settings, cluster.letters, patience)
+        works = []
+        if "score" in stages:
+            step = made.score(parts.scorer(settings))
+            works.append(Work(partial(_hand_on, step, "scored", cluster, patience), step.quarantine))
+        if "locate" in stages:
+            step = made.locate(parts.chosen_grid(settings) or Grid())
+            works.append(Work(partial(_hand_on, step, "placed", cluster, patience), step.quarantine))
+        if "aggregate" in stages:
+            store = stack.enter_context(parts.store(settings))
+            aggregate = made.aggregate(wiring.claim(settings, store))
+            works.append(Work(partial(_store, aggregate, store), aggregate.quarantine))
+            threading.Thread(target=keep_up, args=(store, settings, stop), daemon=True).start()
+        log.info("Running %s on %s.", ", ".join(stages), cluster.connection.place)
+        serve(cluster.connection, cluster.topics, works, health, stop)

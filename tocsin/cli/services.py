@@ -1,0 +1,97 @@
+"""`run`, `collect` and `worker`: the commands that go on until they are stopped."""
+
+import os
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from enum import StrEnum
+from typing import Annotated, NoReturn
+
+from typer import Argument
+
+from tocsin.cli import options
+from tocsin.cli.terminal import report, status_of
+from tocsin.errors import InputError
+
+
+class Stage(StrEnum):
+    LOCATE = "locate"
+    SCORE = "score"
+    AGGREGATE = "aggregate"
+    ALL = "all"
+
+
+def _until_stopped(service: Callable[[], None]) -> NoReturn:
+    from tocsin.agents.failures import cause
+
+    status = 0
+    try:
+        with suppress(KeyboardInterrupt, SystemExit):  # Ctrl-C and SIGTERM are how a service is meant to end
+            status = status_of(service)
+    except Exception as error:  # noqa: BLE001
+        report(f"Error: stopped by {cause(error)}. Nothing unfinished was acknowledged, so starting again is safe.")
+        status = 1
+    sys.stderr.flush()
+    os._exit(status)  # a thread that is stuck in the model or on a socket must not hold up the exit
+
+
+def run(
+    sources: Annotated[
+        list[str],
+        Argument(metavar="SOURCE...", help="x, bluesky, mastodon, telegram or file:PATH. NAME:URL picks a server."),
+    ],
+    area: options.InArea = None,
+    model: options.Model = None,
+    device: options.OnDevice = None,
+    columns: options.Columns = None,
+    encoding: options.Encoding = None,
+    date_order: options.DateOrder = None,
+    metrics_port: options.MetricsPort = None,
+    data_dir: options.DataDir = None,
+) -> None:
+    """Collect live posts and run every stage, in this one process."""
+    from tocsin.app import live
+    from tocsin.streams.collectors import open_collector
+
+    settings = options.settings(data_dir=data_dir, area=area, model=model, device=device, metrics_port=metrics_port)
+    reading = options.read_options(columns, encoding, date_order)
+    named = (source.partition(":") for source in dict.fromkeys(sources))
+    collectors = [open_collector(name, target or None, reading) for name, _, target in named]
+    _until_stopped(lambda: live.run(collectors, settings))
+
+
+def collect(
+    source: Annotated[str, Argument(help="x, bluesky, mastodon, telegram or file.")],
+    target: Annotated[str | None, Argument(help="The file to follow, or a server's URL.")] = None,
+    area: options.InArea = None,
+    columns: options.Columns = None,
+    encoding: options.Encoding = None,
+    date_order: options.DateOrder = None,
+    metrics_port: options.MetricsPort = None,
+    data_dir: options.DataDir = None,
+) -> None:
+    """Collect from one live source: into Kafka in a cluster, and otherwise as `run` does."""
+    from tocsin.app import live
+    from tocsin.streams.collectors import open_collector
+
+    settings = options.settings(data_dir=data_dir, area=area, metrics_port=metrics_port)
+    if settings.kafka and area:
+        raise InputError("In a cluster, the area applies where posts are placed. Pass it to `tocsin worker locate`.")
+    collector = open_collector(source, target, options.read_options(columns, encoding, date_order))
+    _until_stopped(lambda: live.collect(collector, settings))
+
+
+def worker(
+    stage: Annotated[Stage, Argument(help="The stage to run, or all three.")],
+    area: options.InArea = None,
+    model: options.Model = None,
+    device: options.OnDevice = None,
+    metrics_port: options.MetricsPort = None,
+    data_dir: options.DataDir = None,
+) -> None:
+    """Run a stage as a faust agent between Kafka topics. Start more of one to scale it."""
+    from tocsin.app.worker import work
+
+    settings = options.settings(data_dir=data_dir, area=area, model=model, device=device, metrics_port=metrics_port)
+    stages = [one.value for one in Stage if one is not Stage.ALL and stage in (one, Stage.ALL)]
+    _until_stopped(lambda: work(stages, settings))

@@ -1,0 +1,45 @@
+"""Sealing old weeks and erasing expired text from disk. Any number of processes may do either, at any time."""
+
+import logging
+from datetime import UTC, datetime, timedelta
+
+from tocsin.errors import StoreError
+from tocsin.store import keys
+from tocsin.store.store import Store
+from tocsin.weeks import week_of_day
+
+log = logging.getLogger(__name__)
+
+# The marker comes first: with the ids gone and no marker, a late copy would count again.
+_SEAL = """
+if redis.call('SISMEMBER', KEYS[1], ARGV[1]) == 1 or redis.call('SADD', KEYS[2], ARGV[1]) == 0 then return 0 end
+redis.call('UNLINK', unpack(KEYS, 3))
+return 1
+"""
+
+
+def oldest_open_week(now_ms: int, seal_after_days: int) -> str:
+    return week_of_day((datetime.fromtimestamp(now_ms / 1000, UTC) - timedelta(seal_after_days)).date())
+
+
+def seal(store: Store, before: str) -> list[str]:
+    """Seal the weeks before that one, except those that a replay wrote to, and return the newly sealed."""
+    settled = {week.decode() for week in store.call("SUNION", keys.SEALED, keys.REPLAYED)}
+    sealed = []
+    for week in store.weeks():
+        if week < before and week not in settled:
+            names = [keys.REPLAYED, keys.SEALED, *keys.id_sets(week)]
+            if store.call("EVAL", _SEAL, len(names), *names, week):
+                sealed.append(week)
+    return sealed
+
+
+def rewrite_daily(store: Store) -> None:
+    """Expired and deleted text stays in the append-only file until that is rewritten."""
+    if store.call("SET", keys.REWRITTEN, "", "NX", "EX", 86_400):
+        try:
+            store.call("BGREWRITEAOF")
+        except StoreError as error:
+            # A rewrite that is already running does the same job.
+            if "in progress" not in str(error):
+                log.warning("%s does not allow BGREWRITEAOF. Schedule one daily, to erase expired text.", store.place)
