@@ -71,7 +71,9 @@ def sort_mentions(words: list[Word], mentions: list[Mention]) -> Sorting:
         meaning, town = mention.meaning, _qualify(words, mention, following)
         # "#حلب" under a post about "ريف حلب" is the province again.
         is_called = is_called or (words[mention.start].hashtag > 0 and meaning.key in provinces)
-        if not is_called and (town.inside or not (qualifies or meaning.is_area)):
+        # عمان is Oman, but "العاصمة عمان" is Amman.
+        capital = mention.cue & cues.TOWN and meaning.towns and meaning.towns[0].place.capital
+        if not is_called and (town.inside or capital or not (qualifies or meaning.is_area)):
             sorting.towns.append(town)
         else:
             certain = is_called or qualifies

@@ -60,7 +60,7 @@ def _is_landmark(meaning: Meaning) -> bool:
 
 
 def _geography(at: Setting, name: TownMention, support: float, areas_named: bool) -> Iterator[Evidence]:
-    prominence = min(at.town.prominence, _TOP_PROMINENCE)
+    prominence = min(at.town.prominence - at.town.edge, _TOP_PROMINENCE)
     yield "prominence", prominence - NEUTRAL_PROMINENCE
     if lift := min(0.7 * support, _TOP_PROMINENCE - prominence):
         yield "other places point to it", lift
@@ -68,7 +68,7 @@ def _geography(at: Setting, name: TownMention, support: float, areas_named: bool
         vouched = support or at.mention.cue & cues.TOWN
         yield "only sounds like it", -0.5 if vouched else -1.5 if prominence > 5 else -2.5
     if name.inside:
-        yield "followed by its area", 3.0 if at.after is COMMA else 1.0
+        yield "followed by its area", 4.0 if at.after is COMMA else 1.0
     elif name.contradicted:
         yield "not in the state that follows", -3.0
     elif areas_named and not support and prominence < 5:

@@ -29,10 +29,11 @@ _NOUNS = {
     "ня": ("ни", "не ни", "ню", "неи нею", "не ни"),
     "а": ("и", "е и", "у", "ои ою еи", "е и"),
     "я": ("и я", "е и", "ю", "еи ею ям", "е и"),
-    "ье": ("я", "ю", "е", "ем", "е"),
+    "ье": ("ья", "ью", "ье", "ьем", "ье"),
     "аи": ("ая", "аю", "аи", "аем", "ае"),
     "еи": ("ея", "ею", "еи", "еем", "ее"),
-    "ь": ("я и", "ю и", "ь", "ем ю", "е и"),
+    "ь": ("я и", "ю и", "ь", "ем ью ю", "е и"),
+    "ци": ("цив", "цям", "ци", "цями", "цях"),
     "и": (" ов", "ам", "и", "ами", "ах"),
     "во": ("ва", "ву", "во", "вом", "ве"),
     "но": ("на", "ну", "но", "ном", "не"),
@@ -45,7 +46,7 @@ _ALTERNATIONS = [
     (re.compile(pattern), stem)
     for pattern, stem in [
         (r"(?<=[^аеиоуя])ив$", "ов"), ("ив$", "ев"), ("пиль$", "поль"), ("^риг$", "рог"), ("^риг$", "роз"),
-        (r"(?<=[^аеиоуя])[ео]([цк]ь?)$", r"\1"), (r"(?<=^..)ел$", "л"), ("(?<=ам)ень$", "нь"),
+        (r"(?<=[^аеиоуя])[ео]([цк]ь?)$", r"\1"), (r"(?<=^..)ел$", "л"), ("(?<=ам)ень$", "нь"), ("(?<=у)к$", "ц"),
     ]
 ]  # fmt: skip
 _CASES = range(5)
@@ -79,6 +80,8 @@ def decline(words: list[str]) -> set[tuple[str, ...]]:
         forms.update((*words[:-1], head) for head in heads)
         if len(words) == 2 and len(first) > 3:
             agreeing = _by_table(first, _ADJECTIVES, case) or _by_table(first, _UKRAINIAN_ADJECTIVES, case)
+            if not agreeing and first.endswith(("ов", "ив")):  # Часов Яр
+                agreeing = _by_table(first[:-2] + "овии", _ADJECTIVES, case) + _noun(first, case)
             if not agreeing and last.endswith(("ии", "ая", "ое")):
                 agreeing = _noun(first, case)
             forms.update(product(agreeing, heads))

@@ -6,7 +6,7 @@ No rule here or in `lookalikes.py` looks past an ordinary word, which lets `sket
 from collections.abc import Iterator
 
 from tocsin.geo import cues
-from tocsin.geo.gazetteer import ALIAS, ARAB_COUNTRIES, CODE, PHRASE, SOUND
+from tocsin.geo.gazetteer import ALIAS, ARAB_COUNTRIES, CODE, INFLECTED, PHRASE, SOUND
 from tocsin.geo.lexicon import Lexicon
 from tocsin.geo.mentions import Mention
 from tocsin.geo.names import Sense
@@ -61,7 +61,7 @@ def lack_of_introduction(at: Setting, lexicon: Lexicon) -> Iterator[Evidence]:
         if not at.town.home and not (town.capital and letters > 3):
             yield "abroad, and not introduced as a place", -1.0 if town.population > 1e6 and letters > 4 else -2.0
         elif town.population < 4e5 and at.meaning.zipf > 3.5 and not (at.first.hashtag or at.cue & cues.PLACING):
-            yield "a familiar word, not introduced as a place", -1.0
+            yield "a familiar word, not introduced as a place", -1.4
     elif at.town.form & ALIAS and at.first.key.isascii() and town.country not in ARAB_COUNTRIES:
         usual = lexicon.usage(fold(town.name)).frequency(at.meaning.language)
         if not at.cue & cues.PLACING and (at.meaning.zipf < usual - 0.7 or town.population < 1e6):
@@ -83,7 +83,9 @@ def writing(at: Setting) -> Iterator[Evidence]:
         yield "could be a brand", -2.5
     if letters <= 3 and first.shape != CASELESS:
         yield "short", letters - 4.0
-    elif letters <= 2 and not UNSPACED.match(first.key):
+    elif (
+        letters == 4 and form & INFLECTED and not (at.town.home or at.town.place.capital or at.previous.key == "в")
+    ) or (letters <= 2 and not UNSPACED.match(first.key)):
         yield "short", -1.5
     elif letters > 5 and at.meaning.zipf < 2.8 and not form & SOUND:
         yield "an unusual word", 0.5

@@ -8,6 +8,7 @@ from msgspec import Struct
 from tocsin.geo.shelf import KeyedShelf
 
 GIVEN_NAME, SURNAME, COMMON, TOPONYM, CALENDAR = 1, 2, 4, 8, 16
+USUAL_RENOWN = 4.25
 
 
 class Usage(Struct, array_like=True, gc=False):

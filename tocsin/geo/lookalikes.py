@@ -32,7 +32,8 @@ def frequent_word(at: Setting) -> Iterator[Evidence]:
     if capitalised := _capitalised(at):
         yield "capitalised", 0.3
     if excess := at.meaning.excess(at.town):
-        slope = 1.3 + 0.6 * excess if at.first.shape == CASELESS else 0.8 if capitalised and at.cue & _LOCATING else 1.3
+        introduced = at.previous.cue & cues.TOWN or (capitalised and at.cue & _LOCATING)
+        slope = 0.8 if introduced else 1.3 + 0.6 * excess * (at.first.shape == CASELESS)
         yield "a frequent word", -slope * excess * (2 if at.town.form & UNRELATED else 1)
     if not at.town.home and at.town.place.population < 5e4 and at.meaning.zipf > 2.8 and at.meaning.language != "en":
         yield "a familiar word for a small town abroad", -1.0
@@ -72,7 +73,13 @@ def longer_name(at: Setting, lexicon: Lexicon) -> Iterator[Evidence]:
         yield "after a title or a given name", -2.0 if first.shape == CASELESS else -4.0
     elif followed and at.meaning.senses & GIVEN_NAME and not at.cue & _LOCATING:
         yield "a given name before a surname", -3.0
-    elif followed and at.meaning.language == "en" and at.later.shape < TITLE and not first.hashtag:
+    elif (
+        followed
+        and at.meaning.language == "en"
+        and at.later.shape < TITLE
+        and first.shape == TITLE
+        and not first.hashtag
+    ) or (followed and at.meaning.language in _SLAVIC and not (at.town.home or at.town.form & INFLECTED or at.cue)):
         yield "begins a longer name", -1.5
     elif previous.shape == TITLE and not previous.cue and at.earlier.shape == LOWER and not at.cue:
         yield "ends a longer name", -1.5
@@ -103,7 +110,7 @@ def government(at: Setting, other_states: bool) -> Iterator[Evidence]:
         # Without a preposition, only the genitive is likely to be the place: "суд Москвы".
         acts = not apart and (not at.town.form & INFLECTED or (not at.cue and at.first.key.endswith(_NOT_GENITIVE)))
     else:
-        acts = at.after is COLON or bool(at.after.cue & cues.SAYS)
+        acts = not at.cue & (cues.ORIGIN | cues.TOWARDS) and (at.after is COLON or bool(at.after.cue & cues.SAYS))
     if acts or at.cue & cues.PARTY:
         yield "stands for its government", -4.0
     elif other_states and not apart:

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from tocsin.geo.gazetteer import ADJECTIVE, ALIAS, ARAB_COUNTRIES, CODE, INFLECTED, PHRASE, SOUND, UNRELATED, Gazetteer
 from tocsin.geo.language import language_of
-from tocsin.geo.lexicon import COMMON, TOPONYM, Lexicon
+from tocsin.geo.lexicon import COMMON, TOPONYM, USUAL_RENOWN, Lexicon
 from tocsin.geo.memo import Memo
 from tocsin.geo.places import Kind, Place
 from tocsin.geo.sound import begin_alike, pronounce, sounds_like
@@ -18,9 +18,9 @@ _AT_HOME = 1.0
 _AT_HOME_IN_ENGLISH = 0.4
 _LATIN_ALIAS = 0.4
 _UNRELATED_ALIAS = 0.5
+_SEAT = 0.4
 _LEAST_POPULATION = 1000
 _CITY_STATES = frozenset({"SG", "HK", "MO", "MC", "VA", "GI"})
-_USUAL_RENOWN = 4.25
 _NOTICED_ZIPF = 2.8
 RARE_ZIPF = 3.3
 NEUTRAL_PROMINENCE = 5.3
@@ -30,6 +30,8 @@ NEUTRAL_PROMINENCE = 5.3
 class Sense(Struct, gc=False):
     place: Place
     prominence: float
+    edge: float
+    """The part of its prominence that counts against namesakes, but does not make the name more likely a town."""
     form: int
     home: bool
     """In a country that speaks the language."""
@@ -93,15 +95,18 @@ class Names:
 
     def _sense(self, place: Place, form: int, language: str, latin: bool) -> Sense:
         languages = self.lexicon.languages
-        renown = languages.renown[language].get(place.country, _USUAL_RENOWN)
+        renown = languages.renown[language].get(place.country, USUAL_RENOWN)
         # Where nobody has counted, as in Tal Afar, the number of names is the best guess.
         population = place.population or _LEAST_POPULATION * (3 + min(place.aliases, 30))
         prominence = log10(max(population, _LEAST_POPULATION)) + 0.3 * place.capital
+        edge = 0.0
         if home := place.country in languages.countries[language]:
             prominence += _AT_HOME_IN_ENGLISH if language == "en" else _AT_HOME
         elif place.kind is Kind.TOWN:
             # Russian names Syria twenty times as often as Colombia, so Пальмира is the smaller of the two.
-            prominence += max(-0.7, min(0.7, 1.5 * (renown - _USUAL_RENOWN)))
+            favour = max(-0.7, min(0.7, 1.5 * (renown - USUAL_RENOWN)))
+            prominence += favour
+            edge = max(0, favour - 0.3)
         if language in ("fa", "ur"):
             form &= ~UNRELATED
         # GeoNames' main name for an Arab town is a scholarly one, which no post uses.
@@ -110,8 +115,10 @@ class Names:
         if form & INFLECTED:
             prominence -= 0.1
         # No town is named more often than its country.
-        expected = min(prominence - 2.2 + min(place.aliases, 90) / 180, renown + 0.2)
-        return Sense(place, prominence, form, home, _NOTICED_ZIPF if form & UNRELATED else max(_NOTICED_ZIPF, expected))
+        expected = min(prominence - edge - 2.2 + min(place.aliases, 90) / 180, renown + 0.2)
+        return Sense(
+            place, prominence, edge, form, home, _NOTICED_ZIPF if form & UNRELATED else max(_NOTICED_ZIPF, expected)
+        )
 
     def _meaning(self, query: tuple[tuple[str, ...], str, bool]) -> Meaning | None:
         words, guessed, capitals = query
@@ -136,19 +143,33 @@ class Names:
                 (towns if place.kind is Kind.TOWN else areas).append(self._sense(place, form, language, key.isascii()))
         if not towns and not areas:
             return None
-        if len(towns) > 1 and is_cyrillic(key):
-            _demote_former_names(words, towns)
+        _favour_seats(towns, areas)
+        if len(towns) > 1 and not key.isascii():
+            _demote_lookalike(words, *sorted(towns, key=_by_prominence)[:2])
         for found in (towns, areas):
             found.sort(key=_by_prominence)
         is_area = not towns or any(_outweighs(area, towns[0]) for area in areas)
         return Meaning(key, towns, areas, is_area, language, zipf, senses)
 
 
-def _demote_former_names(words: tuple[str, ...], towns: list[Sense]) -> None:
-    """Ставрополь is the town that is called so today, not the larger Tolyatti that once was."""
-    first, second = sorted(towns, key=_by_prominence)[:2]
-    current = [begin_alike(words, fold_name(town.place.name)[-len(words) :]) for town in (first, second)]
-    if first.home and current == [False, True]:
+def _favour_seats(towns: list[Sense], areas: list[Sense]) -> None:
+    """A town that gives its name to a province, as Marib does, is better known than its size suggests."""
+    provinces = {area.place.province: area for area in areas if area.place.province and not area.form & ADJECTIVE}
+    for town in towns:
+        if (province := provinces.get(town.place.province)) and 1e4 < town.place.population < 3e5:
+            town.prominence += _SEAT
+            town.expected = max(town.expected + _SEAT, province.expected)
+
+
+def _demote_lookalike(words: tuple[str, ...], first: Sense, second: Sense) -> None:
+    """Ставрополь is not the larger Tolyatti, which once bore that name, and نابلس is not Naples."""
+
+    def current(town: Sense) -> bool:
+        return begin_alike(words, fold_name(town.place.name)[-len(words) :])
+
+    if not first.home and second.home and second.place.population > 2e4:
+        first.prominence -= _AT_HOME
+    elif first.home and is_cyrillic(words[0]) and not current(first) and current(second):
         first.prominence -= _UNRELATED_ALIAS
 
 
@@ -160,9 +181,12 @@ def _outweighs(area: Sense, town: Sense) -> bool:
     if area.form & ADJECTIVE:
         return town.form & INFLECTED == 0 and town.prominence < 6.3 and area.place.area != town.place.area
     if area.place.kind is not Kind.PROVINCE:
-        return area.place.country not in _CITY_STATES
+        # Salvador is the city in Brazil, although El Salvador also goes without its article.
+        return area.place.country not in _CITY_STATES and not (
+            area.form & ALIAS and not town.form and town.prominence > 6.5
+        )
     if area.place.country == town.place.country and (town.place.population > 2e5 or area.place.area == town.place.area):
         if town.place.name == f"{area.place.name} City" and town.form & ALIAS:
             return town.place.population < 5e6  # Oklahoma is a state, but New York a city.
         return area.place.population > 50 * (town.place.population or 1e5)
-    return area.prominence - 0.3 > town.prominence
+    return area.prominence - (1 if town.place.population > 3e5 else 0.3) > town.prominence

@@ -19,6 +19,7 @@ _GEONAMES_HEADER = (
 # GeoNames' codes for places that no longer exist.
 _NOT_SETTLEMENTS = frozenset({"PPLH", "PPLQ", "PPLCH"})
 _SAME_TOWN_KM = 5
+_BLANKS = re.compile(r"[\s\x00-\x1f\x7f]+")
 
 
 def _names(*languages: str) -> tuple[str, ...]:
@@ -65,7 +66,7 @@ def _entry(row: Row, world: Gazetteer) -> Entry | None:
     listed = row.values.get("aliases")
     aliases = map(str, listed) if isinstance(listed, list) else re.split("[,;|،]", text("aliases") or "")
     spellings = (text("name"), *(text(column.name) for column in _OTHER_NAMES), *aliases)
-    names = [" ".join(name.split()) for name in spellings if name and fold_name(name)]
+    names = [_BLANKS.sub(" ", name).strip() for name in spellings if name and fold_name(name)]
     point = as_point(row.values.get("lat"), row.values.get("lon"))
     if not names or not point or not is_point(*point):
         return None
@@ -73,7 +74,7 @@ def _entry(row: Row, world: Gazetteer) -> Entry | None:
     for known, _ in world.named("".join(fold_name(names[0]))):
         if known.kind is Kind.TOWN and distance_km(known.lat, known.lon, *point) < _SAME_TOWN_KM:
             return Entry(known, tuple(names))
-    country = code.upper() if len(code := text("country") or "") == 2 else ""
+    country = code.upper() if re.fullmatch("[A-Za-z]{2}", code := text("country") or "") else ""
     around = (
         [
             (km, town.country, town.province)
@@ -99,7 +100,7 @@ def _rows(path: Path, options: ReadOptions) -> Iterator[Row | BadRow]:
                 first = next(rows, None)
             except InputError:
                 first = None
-            if not (isinstance(first, Row) and re.match(r"\d+\t", str(first.raw))):
+            if not (isinstance(first, Row) and re.match(r'"?\d+"?\t', str(first.raw))):
                 raise headerless from None
             yield first
             yield from rows

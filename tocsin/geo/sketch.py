@@ -118,7 +118,7 @@ class Sketcher:
                 if not meaning.is_area and _promise(meaning) > (_WELL_KNOWN if plain else _HOPELESS):
                     on = TOWN
                 elif not plain:
-                    weak, follows = True, not meaning.is_area
+                    weak, follows = True, not meaning.is_area or meaning.towns[0].place.capital
         front = _CONTINUES * bool(word.role & SEQUEL) + _FOLLOWS * follows + _QUALIFIES * qualifies
         back = _OPENS * opens + _WEAK * weak
         if front or back or on != " " or word.cue or usage.senses & GIVEN_NAME:

@@ -40,7 +40,7 @@ def consonants(spoken: str) -> str:
 def begin_alike(one: Sequence[str], other: Sequence[str]) -> bool:
     """Whether two names could be spellings of one another, as Kiev and Kyiv, Горловка and Horlivka."""
     first, second = (consonants(pronounce(name)).replace("f", "").replace("g", "h")[:2] for name in (one, other))
-    return first == second
+    return first == second or {"".join(one)[:1], "".join(other)[:1]} == {"в", "v"}
 
 
 def sounds_like(spoken: str, name: str, short_vowels: bool) -> bool:

@@ -21,6 +21,8 @@ _SAME_LETTERS = {
     "": _APOSTROPHES + "ъـ\u200c",
 }  # fmt: skip
 _REPLACED = {old: new for new, letters in _SAME_LETTERS.items() for old in letters}
+# Before a consonant it only tells Ukrainian from Russian. Elsewhere it tells Ставрополье from Ставрополе.
+_SILENT_SOFT_SIGN = re.compile("ь(?=[^еяюи])")
 _MARK = re.compile(r"[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0670]")
 
 
@@ -39,8 +41,7 @@ _LETTERS = Memo(_fold_letter, 100_000)
 def fold(word: str) -> str:
     """Lower case, with no accents, vowel marks, apostrophes or letter variants."""
     folded = word.translate(_LETTERS)
-    # A final soft sign decides how a name declines; the others only tell Ukrainian from Russian.
-    return folded[:-1].replace("ь", "") + folded[-1] if "ь" in folded else folded
+    return _SILENT_SOFT_SIGN.sub("", folded) if "ь" in folded else folded
 
 
 def fold_name(name: str) -> list[str]:

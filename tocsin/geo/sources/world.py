@@ -69,7 +69,8 @@ def _towns() -> list[Entry]:
 
 
 def _without_area_words(name: str) -> str:
-    return " ".join(word for word in name.split() if not CUES.get(fold(word), 0) & AREA)
+    words = [word for word in name.split() if not CUES.get(fold(word), 0) & AREA]
+    return " ".join(words[1:] if words[:1] in (["of"], ["de"]) else words)
 
 
 def _provinces(population: Counter[str]) -> Iterator[Entry]:
