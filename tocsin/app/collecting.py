@@ -32,7 +32,7 @@ from tocsin.weeks import HOUR_MS, now_ms, week_of_hour
 Sink = Callable[[Batch], object]
 """Returns only once the batch is durable."""
 
-_MAX_BAD_IN_A_ROW = 1000
+_MAX_RUN = 1000
 _CURSOR_RETRY_S = 10
 
 log = logging.getLogger(__name__)
@@ -70,7 +70,7 @@ class Feeder:
         self._health = health
         self._hasher = parts.hasher(settings)
         self._refusals = _Refusals(settings, collector.name)
-        self._read = self._bad_in_a_row = 0
+        self._read = self._refused_in_a_row = self._unreadable_in_a_row = 0
         self._save_at = 0.0
         health.expect(collector.name)
 
@@ -98,10 +98,15 @@ class Feeder:
             self._refusals.add(number, raw, error)
         self._read += len(items) + len(refused)
         metrics.COLLECTED.labels(self._collector.source, "rejected").inc(len(refused))
-        self._bad_in_a_row = 0 if any(isinstance(item, Entry) for item in items) else self._bad_in_a_row + len(refused)
-        if self._bad_in_a_row >= _MAX_BAD_IN_A_ROW:
+        if any(isinstance(item, Entry) for item in items):
+            self._refused_in_a_row = self._unreadable_in_a_row = 0
+        else:
+            self._refused_in_a_row += len(refused)
+            self._unreadable_in_a_row += len(chunk.bad)
+        # The format has probably changed. Stopping keeps the cursor, so the posts can be fetched again after a fix.
+        if self._unreadable_in_a_row >= _MAX_RUN:
             raise StageError(
-                f"{self._collector.name} stopped after {self._bad_in_a_row:,} refusals in a row. The reasons are above."
+                f"{self._collector.name} stopped: it cannot read its last {_MAX_RUN:,} records. See above."
             )
         return items
 
@@ -128,6 +133,7 @@ class Feeder:
                     patience(partial(self._sink, batch))
                 feed = Feed(chunk.cursor or feed.cursor, now, now if batch.posts else feed.post_ms)
                 self._save(feed)
-                self._health.progress(collector.name)
+                if self._refused_in_a_row < _MAX_RUN:
+                    self._health.progress(collector.name)
                 metrics.COLLECTED.labels(collector.source, "post").inc(len(batch.posts))
                 metrics.COLLECTED.labels(collector.source, "skipped").inc(skipped.total())
