@@ -12,7 +12,7 @@ install: .venv/.installed
 test: .venv/.installed-dev
 	$(BIN)/pytest --ignore tests/cluster
 
-# Needs redis-server, and either Java 17+ with Maven or a broker at TOCSIN_TEST_KAFKA.
+# Needs redis-server, Docker Compose (no engine), and either Java 17+ with Maven or a broker at TOCSIN_TEST_KAFKA.
 test-cluster: .venv/.installed-dev $(if $(TOCSIN_TEST_KAFKA),,build/kafka/.fetched)
 	$(BIN)/pytest tests/cluster
 
