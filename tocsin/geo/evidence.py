@@ -81,11 +81,11 @@ def writing(at: Setting) -> Iterator[Evidence]:
         yield "could be an acronym", -2.0
     if at.mention.borrowed and not first.hashtag:
         yield "could be a brand", -2.5
+    # Коми and Вани are case forms of Qom and Van only by accident.
+    stray = form & INFLECTED and not (at.town.home or at.town.place.capital or at.previous.key == "в")
     if letters <= 3 and first.shape != CASELESS:
         yield "short", letters - 4.0
-    elif (
-        letters == 4 and form & INFLECTED and not (at.town.home or at.town.place.capital or at.previous.key == "в")
-    ) or (letters <= 2 and not UNSPACED.match(first.key)):
+    elif (letters == 4 and stray) or (letters <= 2 and not UNSPACED.match(first.key)):
         yield "short", -1.5
     elif letters > 5 and at.meaning.zipf < 2.8 and not form & SOUND:
         yield "an unusual word", 0.5

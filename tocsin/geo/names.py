@@ -103,7 +103,7 @@ class Names:
         if home := place.country in languages.countries[language]:
             prominence += _AT_HOME_IN_ENGLISH if language == "en" else _AT_HOME
         elif place.kind is Kind.TOWN:
-            # Russian names Syria twenty times as often as Colombia, so Пальмира is the smaller of the two.
+            # Russian names Syria far more often than Colombia, so Пальмира is the smaller of the two.
             favour = max(-0.7, min(0.7, 1.5 * (renown - USUAL_RENOWN)))
             prominence += favour
             edge = max(0, favour - 0.3)
@@ -116,9 +116,8 @@ class Names:
             prominence -= 0.1
         # No town is named more often than its country.
         expected = min(prominence - edge - 2.2 + min(place.aliases, 90) / 180, renown + 0.2)
-        return Sense(
-            place, prominence, edge, form, home, _NOTICED_ZIPF if form & UNRELATED else max(_NOTICED_ZIPF, expected)
-        )
+        expected = _NOTICED_ZIPF if form & UNRELATED else max(_NOTICED_ZIPF, expected)
+        return Sense(place, prominence, edge, form, home, expected)
 
     def _meaning(self, query: tuple[tuple[str, ...], str, bool]) -> Meaning | None:
         words, guessed, capitals = query
@@ -130,11 +129,8 @@ class Names:
         senses = usages[0].senses if len(words) == 1 else 0
         places = [pair for gazetteer in self.gazetteers for pair in gazetteer.named(key)]
         home = self.lexicon.languages.countries[language]
-        if (
-            rarest < RARE_ZIPF
-            and not senses
-            and all(form & INFLECTED and place.country not in home for place, form in places)
-        ):
+        unlisted = all(form & INFLECTED and place.country not in home for place, form in places)
+        if unlisted and rarest < RARE_ZIPF and not senses:
             places += [pair for pair in self._sounding(words) if all(pair[0] != place for place, _ in places)]
         towns: list[Sense] = []
         areas: list[Sense] = []
@@ -182,9 +178,8 @@ def _outweighs(area: Sense, town: Sense) -> bool:
         return town.form & INFLECTED == 0 and town.prominence < 6.3 and area.place.area != town.place.area
     if area.place.kind is not Kind.PROVINCE:
         # Salvador is the city in Brazil, although El Salvador also goes without its article.
-        return area.place.country not in _CITY_STATES and not (
-            area.form & ALIAS and not town.form and town.prominence > 6.5
-        )
+        shortened = area.form & ALIAS and not town.form and town.prominence > 6.5
+        return not (shortened or area.place.country in _CITY_STATES)
     if area.place.country == town.place.country and (town.place.population > 2e5 or area.place.area == town.place.area):
         if town.place.name == f"{area.place.name} City" and town.form & ALIAS:
             return town.place.population < 5e6  # Oklahoma is a state, but New York a city.

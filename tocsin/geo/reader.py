@@ -15,7 +15,6 @@ from tocsin.geo.sketch import AREA, TOWN, Sketcher, trim
 from tocsin.geo.words import Splitter
 from tocsin.records import Basis, Location, Unplaced
 
-# Looking a member up on its enum costs as much as sketching a word.
 UNKNOWN, TOO_COARSE = Unplaced.UNKNOWN, Unplaced.TOO_COARSE
 _MOST_TOWNS = 20
 # Among several towns, the cue says which is the scene.

@@ -57,6 +57,15 @@ def _population(text: str | None) -> int:
     raise RowError("bad population", f"{shown(text)} is not a count. Correct it, or pass --column population=")
 
 
+def _area_of(point: tuple[float, float], country: str, world: Gazetteer) -> tuple[str, str]:
+    """The country and province of the nearest known town, within the country if that is given."""
+    for radius_km in (10, 40, 200):
+        if near := [pair for pair in world.towns_near(*point, radius_km) if country in ("", pair[1].country)]:
+            _, town = min(near, key=lambda pair: pair[0])
+            return town.country, town.province
+    return country, ""
+
+
 def _entry(row: Row, world: Gazetteer) -> Entry | None:
     def text(column: str) -> str | None:
         return as_optional(row.values.get(column), column)
@@ -75,18 +84,8 @@ def _entry(row: Row, world: Gazetteer) -> Entry | None:
         if known.kind is Kind.TOWN and distance_km(known.lat, known.lon, *point) < _SAME_TOWN_KM:
             return Entry(known, tuple(names))
     country = code.upper() if re.fullmatch("[A-Za-z]{2}", code := text("country") or "") else ""
-    around = (
-        [
-            (km, town.country, town.province)
-            for km, town in world.towns_near(*point, radius_km)
-            if country in ("", town.country)
-        ]
-        for radius_km in (10, 40, 200)
-    )
-    _, country, province = min(next(filter(None, around), [(0, country, "")]))
-    return Entry(
-        Place(names[0], Kind.TOWN, country, province, _population(text("population")), *point), tuple(names[1:])
-    )
+    town = Place(names[0], Kind.TOWN, *_area_of(point, country, world), _population(text("population")), *point)
+    return Entry(town, tuple(names[1:]))
 
 
 def _rows(path: Path, options: ReadOptions) -> Iterator[Row | BadRow]:
