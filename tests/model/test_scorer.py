@@ -68,7 +68,7 @@ def test_int8_agrees_with_full_precision(scorer, model, reference):
     scores = np.array(scorer.score(TEXTS))
     assert scorer.model == model.info
     assert 0 < np.abs(scores - reference).mean() < 0.01
-    assert ((scores >= 0.5) == (reference >= 0.5)).mean() >= 0.98
+    assert np.equal(*([model.info.flags(row) for row in rows] for rows in (scores, reference))).mean() >= 0.98
 
 
 def test_padded_half_precision_agrees_with_full_precision(reference):

@@ -1,0 +1,3 @@
+"""Fitting and evaluating text models."""
+
+import tocsin.model  # noqa: F401  (turns library telemetry off)
