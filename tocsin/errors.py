@@ -20,7 +20,7 @@ class StoreError(TocsinError):
 
 
 class UnavailableError(TocsinError):
-    """Redis or Kafka cannot take a request now. A command ends on it; a worker waits and tries again."""
+    """A server cannot take a request now. A command ends on it; a worker waits and tries again."""
 
 
 class StageError(TocsinError):

@@ -61,6 +61,15 @@ def test_a_broken_stage_sets_nothing_aside(quarantine):
     assert list(quarantine.letters.pending()) == []
 
 
+def test_an_outage_sets_nothing_aside(quarantine):
+    def away(batch):
+        raise UnavailableError("away")
+
+    with pytest.raises(UnavailableError):
+        quarantine.call(away, batch("a"))
+    assert list(quarantine.letters.pending()) == []
+
+
 def test_an_outage_is_waited_out_until_told_to_stop():
     outages = [UnavailableError("away")] * 4
 

@@ -55,9 +55,14 @@ def cause(error: BaseException) -> str:
     return f"{type(error).__name__}{origin}"
 
 
+@dataclass(frozen=True)
+class _Failure:
+    reason: str
+
+
 @dataclass
 class Quarantine:
-    """Runs one stage's pure step, sending to dead letters only the records that fail by themselves, twice."""
+    """Runs one stage's pure step, sending to dead letters only the records that fail again by themselves."""
 
     stage: str
     works_on: str
@@ -68,18 +73,16 @@ class Quarantine:
     _run: int = 0
 
     def call(self, step: Callable[[Batch], T], batch: Batch) -> T:
-        try:
-            return self._attempt(step, batch)
-        except Exception as error:  # noqa: BLE001
-            log.warning("The %s stage failed on a batch (%s). Looking for the cause.", self.stage, cause(error))
+        if not isinstance(result := self._attempt(step, batch), _Failure):
+            return result
+        log.warning("The %s stage failed on a batch (%s). Looking for the cause.", self.stage, result.reason)
         alone = replace(batch, receipt=None, dead=0)
         culprits = self._culprits(step, alone, records(batch))
         bad = {id(record) for record, _ in culprits}
         rest = holding(batch, (record for record in records(batch) if id(record) not in bad))
-        try:
-            result = step(replace(rest, dead=batch.dead + post_count(batch) - post_count(rest)))
-        except Exception as error:  # noqa: BLE001
-            raise self._stopped("it fails whatever the posts", cause(error)) from None
+        result = self._attempt(step, replace(rest, dead=batch.dead + post_count(batch) - post_count(rest)))
+        if isinstance(result, _Failure):
+            raise self._stopped("it fails whatever the posts", result.reason)
         for record, reason in culprits:
             self._put(envelopes.encode(holding(alone, [record])), reason)
         return result
@@ -89,22 +92,25 @@ class Quarantine:
         self._count_failure(reason)
         self._put(payload, reason)
 
-    def _attempt(self, step: Callable[[Batch], T], batch: Batch) -> T:
-        result = step(batch)
+    def _attempt(self, step: Callable[[Batch], T], batch: Batch) -> T | _Failure:
+        try:
+            result = self.patience(lambda: step(batch))
+        except UnavailableError:
+            raise  # an outage is no record's fault
+        except Exception as error:  # noqa: BLE001
+            return _Failure(cause(error))
         if getattr(batch, self.works_on):
             self._run = 0
         return result
 
     def _culprits(self, step: Callable[[Batch], T], batch: Batch, suspects: list[Record]) -> list[tuple[Record, str]]:
-        try:
-            self._attempt(step, holding(batch, suspects))
-        except Exception as error:  # noqa: BLE001
-            if len(suspects) > 1:
-                middle = len(suspects) // 2
-                return self._culprits(step, batch, suspects[:middle]) + self._culprits(step, batch, suspects[middle:])
-            self._count_failure(cause(error))
-            return [(record, cause(error)) for record in suspects]
-        return []
+        if not isinstance(result := self._attempt(step, holding(batch, suspects)), _Failure):
+            return []
+        if len(suspects) > 1:
+            middle = len(suspects) // 2
+            return self._culprits(step, batch, suspects[:middle]) + self._culprits(step, batch, suspects[middle:])
+        self._count_failure(result.reason)
+        return [(record, result.reason) for record in suspects]
 
     def _count_failure(self, reason: str) -> None:
         self._run += 1
