@@ -33,6 +33,8 @@ FORMS = [
     ("#PrayForMogadishu", "Mogadishu/SO"),
     ("Smoke over Aleppo's old market", "Aleppo/SY"),
     ("Protest in Sao Paulo", "São Paulo/BR"),
+    ("Обстрел в городе Счастье", "Shchastya/UA"),
+    ("Обстрел в Счастье, Луганская область", "Shchastya/UA"),
     ("Airstrike in Gaza", "Gaza/PS"),
     ("Вибухи у Чернівцях", "Chernivtsi/UA"),
     ("انفجار في نابلس", "Nablus/PS"),

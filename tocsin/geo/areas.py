@@ -56,7 +56,8 @@ def _qualify(words: list[Word], mention: Mention, following: Mention | None) -> 
     province_follows = comma and bool(areas[0].place.province)
     if mention.meaning.is_area and not province_follows:
         return TownMention(mention, [], False)  # "Lebanon, PA" is a town, but "Palestine, America" is a list.
-    unsure = ADJECTIVE | (CODE if not comma and words[mention.start].shape == CAPITALS else 0)
+    unsure = 0 if words[following.stop].cue & cues.AREA_AFTER else ADJECTIVE  # "Луганская" needs its "область".
+    unsure |= CODE if not comma and words[mention.start].shape == CAPITALS else 0
     codes = {sense.place.area for sense in areas if not sense.form & unsure}
     inside = [town for town in mention.meaning.towns if town.place.province in codes or town.place.country in codes]
     return TownMention(mention, inside, province_follows and not inside and bool(areas[0].form & CODE))

@@ -85,7 +85,7 @@ class Gazetteer:
         """For each key, what it is, and then a posting for each place: its position and the form's bits."""
         self._sounds = KeyedShelf(folder / "sounds", list[tuple[str, int]])
         self._places = Shelf(folder / "places", Place)
-        self._lats, self._lons, self._positions = np.load(folder / "towns.npy")
+        self._lats, self._lons, self._populations, self._positions = np.load(folder / "towns.npy")
 
     def named(self, key: str) -> list[tuple[Place, int]]:
         """Each place with this name, and the form that the name is in."""
@@ -96,13 +96,13 @@ class Gazetteer:
         """The towns whose names have these consonants, each with its own pronunciation."""
         return [(name, self._places[position]) for name, position in self._sounds.get(consonants(spoken)) or ()]
 
-    def towns_near(self, lat: float, lon: float, radius_km: float) -> list[tuple[float, Place]]:
-        """Distance in km and town, for each within the radius."""
+    def towns_near(self, lat: float, lon: float, radius_km: float, people: int = 0) -> list[tuple[float, Place]]:
+        """Distance in km and town, for each within the radius that has at least so many people."""
         reach = radius_km / KM_PER_DEGREE
-        start, stop = self._lats.searchsorted((lat - reach, lat + reach))
-        apart = abs((self._lons[start:stop] - lon + 180) % 360 - 180)
-        close = apart * cos(radians(min(90, abs(lat) + reach))) <= reach
-        towns = (self._places[int(position)] for position in self._positions[start:stop][close])
+        band = slice(*self._lats.searchsorted((lat - reach, lat + reach)))
+        apart = abs((self._lons[band] - lon + 180) % 360 - 180)
+        close = (apart * cos(radians(min(90, abs(lat) + reach))) <= reach) & (self._populations[band] >= people)
+        towns = (self._places[int(position)] for position in self._positions[band][close])
         return [(km, town) for town in towns if (km := distance_km(lat, lon, town.lat, town.lon)) <= radius_km]
 
     @staticmethod
@@ -132,5 +132,7 @@ class Gazetteer:
         KeyedShelf.write(folder / "names", roles, lambda key: (roles[key], *postings.get(key, ())))
         KeyedShelf.write(folder / "sounds", sounds, sounds.get)
         Shelf.write(folder / "places", places)
-        towns = sorted((place.lat, place.lon, at) for at, place in enumerate(places) if place.kind is Kind.TOWN)
-        np.save(folder / "towns.npy", np.ascontiguousarray(np.array(towns, dtype=float).reshape(-1, 3).T))
+        towns = sorted(
+            (place.lat, place.lon, place.population, at) for at, place in enumerate(places) if place.kind is Kind.TOWN
+        )
+        np.save(folder / "towns.npy", np.ascontiguousarray(np.array(towns, dtype=float).reshape(-1, 4).T))

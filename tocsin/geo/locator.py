@@ -90,11 +90,16 @@ class Locator:
 
     def nearest(self, lat: float, lon: float) -> Place | None:
         """The town that a point belongs to, if one is within 20 km: a city rather than one of its districts."""
-        towns = [pair for gazetteer in self._names.gazetteers for pair in gazetteer.towns_near(lat, lon, _NEAREST_KM)]
-        # A town reaches across its own cell, and a city of a million 8 km.
-        covering = [town for km, town in towns if km <= 3 + town.population**0.5 / 200]
+
+        def within(radius_km: float, people: int = 0) -> list[tuple[float, Place]]:
+            return [pair for known in self._names.gazetteers for pair in known.towns_near(lat, lon, radius_km, people)]
+
+        # A town reaches across its own cell, one of 160,000 people 5 km, and a city of a million 8 km.
+        close = within(5)
+        covering = [town for km, town in close + within(_NEAREST_KM, 160_000) if km <= 3 + town.population**0.5 / 200]
         if covering:
             return max(covering, key=lambda town: town.population)
+        towns = close or within(_NEAREST_KM)
         return min(towns, key=lambda pair: pair[0])[1] if towns else None
 
     def _by(self, basis: Basis, text: str, clues: Clues) -> Location | Unplaced:

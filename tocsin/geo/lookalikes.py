@@ -43,7 +43,9 @@ def dictionary_word(at: Setting) -> Iterator[Evidence]:
     senses, zipf, population = at.meaning.senses, at.meaning.zipf, at.town.place.population
     slavic = at.meaning.language in _SLAVIC
     # The Russian dictionary lists the towns that are well known, so a frequent word that it does not list is none.
-    plausible = senses & TOPONYM or zipf < 3.5
+    # "Посёлок" overrules it, but not "г", which also ends a date.
+    called_one = at.town.home and at.previous.cue & cues.TOWN and len(at.previous.key) > 1
+    plausible = senses & TOPONYM or zipf < 3.5 or called_one
     person = senses & (GIVEN_NAME | SURNAME)
     unlike_a_surname = (at.town.home or senses & TOPONYM) and not _SURNAME_ENDING.search(at.first.key)
     if senses & CALENDAR:

@@ -9,6 +9,7 @@ from tocsin.geo.sound import is_article
 from tocsin.geo.words import CAPITALS, CASELESS, LOWER, PUNCTUATION, QUOTE, TITLE, Word
 
 _LONGEST_NAME = 6
+_MOST_LINKS = 3
 _LEADS_TO_A_TOWN = cues.AT | cues.TOWN | cues.BEARING | cues.ACT | cues.TOWARDS
 
 
@@ -24,7 +25,7 @@ class Mention(Struct, gc=False):
 
 def _cue_before(words: list[Word], start: int) -> int:
     at = start - 1
-    while words[at].cue & cues.LINK or words[at] is QUOTE:
+    while start - at <= _MOST_LINKS and (words[at].cue & cues.LINK or words[at] is QUOTE):
         at -= 1
     cue, earlier = words[at].cue, words[at - 1].cue
     if cue & cues.ORIGIN and earlier & (cues.AT | cues.BEARING):
