@@ -128,6 +128,13 @@ def test_a_run_of_bad_records_stops_the_stage_and_keeps_the_rest(node, cluster, 
     assert cluster.topics.lag("locate") >= 10
 
 
+def test_a_scorer_with_another_key_stops_before_it_miscounts(node, cluster, services):
+    cluster.publisher.send("placed", [envelopes.encode(Batch(key_fingerprint="another", collected_ms=0))])
+    assert services.start(node, "worker", "score").wait(60) == 2
+    assert "TOCSIN_HASH_KEY is not the one" in services.logs()
+    assert cluster.topics.lag("score") == 1
+
+
 def test_the_ledger_refuses_to_pass_a_record_and_reports_expired_ones(node, cluster, caplog):
     cluster.publisher.send("posts", [b"x"] * 60)
     partition, position = max(cluster.topics.positions("locate").items(), key=lambda item: item[1].end)

@@ -5,7 +5,7 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
-from tocsin.errors import InputError
+from tocsin.errors import InputError, UnavailableError
 from tocsin.geo.index import world_index
 from tocsin.geo.locator import Locator
 
@@ -51,7 +51,7 @@ def test_only_unresolved_profiles_are_sent_and_each_only_once(where, connect, se
 
 def test_an_outage_is_reported_and_not_remembered(where, connect, server):
     for _ in range(2):
-        with pytest.raises(InputError, match=r"Nominatim at .* failed") as failure:
+        with pytest.raises(UnavailableError, match=r"Nominatim at .* failed") as failure:
             where("", connect(), profile="outage")
     assert "outage" not in str(failure.value)
     assert server.asked == ["outage", "outage"]

@@ -78,6 +78,11 @@ def test_bad_rows_are_kept_privately_with_their_reasons(read, rejects):
     assert rejects.path.stat().st_mode & 0o077 == 0
 
 
+def test_coordinates_as_people_type_them_and_an_endless_profile(read):
+    (entry,) = read(f"time,text,lat,lon,location\n2016-01-01,x,３３．５° S,\u221270.6,{'p' * 5000}\n")
+    assert (entry.clues.lat, entry.clues.lon, len(entry.clues.profile)) == (-33.5, -70.6, 1000)
+
+
 def test_json_as_python_writes_it(read):
     (entry,) = read('{"time": "2016-01-01", "text": "cut \\ud83d", "lat": NaN, "lon": NaN, "id": 5.0}\n')
     assert (entry.text, entry.clues.lat, entry.id) == ("cut \ufffd", None, "5")

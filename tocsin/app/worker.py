@@ -3,7 +3,7 @@
 import logging
 import math
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from functools import partial
 
@@ -12,6 +12,7 @@ from tocsin.agents.health import monitored
 from tocsin.agents.steps import Aggregate, Transform
 from tocsin.app import parts, wiring
 from tocsin.app.upkeep import keep_up
+from tocsin.errors import InputError
 from tocsin.geo.grid import Grid
 from tocsin.records import Batch
 from tocsin.settings import Settings
@@ -23,8 +24,17 @@ from tocsin.streams import envelopes
 log = logging.getLogger(__name__)
 
 
-def _hand_on(step: Transform, topic: str, cluster: wiring.Cluster, patience: Patience, batch: Batch) -> None:
+def _hand_on(
+    step: Callable[[Batch], Batch], topic: str, cluster: wiring.Cluster, patience: Patience, batch: Batch
+) -> None:
     patience(partial(cluster.publisher.send, topic, [envelopes.encode(step(batch))]))
+
+
+def _score(step: Transform, fingerprint: str, batch: Batch) -> Batch:
+    if batch.key_fingerprint != fingerprint:
+        # Copies of one text would get different wording hashes, and so count as several voices.
+        raise InputError("This worker's TOCSIN_HASH_KEY is not the one that the posts were collected with.")
+    return step(batch)
 
 
 def _store(step: Aggregate, store: Store, batch: Batch) -> None:
@@ -51,7 +61,8 @@ def work(stages: Sequence[str], settings: Settings) -> None:
         works = []
         if "score" in stages:
             step = made.score(parts.scorer(settings))
-            works.append(Work(partial(_hand_on, step, "scored", cluster, patience), step.quarantine))
+            checked = partial(_score, step, parts.hasher(settings).fingerprint())
+            works.append(Work(partial(_hand_on, checked, "scored", cluster, patience), step.quarantine))
         if "locate" in stages:
             step = made.locate(parts.chosen_grid(settings) or Grid())
             works.append(Work(partial(_hand_on, step, "placed", cluster, patience), step.quarantine))

@@ -1,5 +1,6 @@
 """Arguments in, tables out. Each command imports what it needs when it runs, so that `--help` is instant."""
 
+import io
 import signal
 import sys
 
@@ -30,6 +31,8 @@ app.add_typer(x_rules.app, name="x-rules", rich_help_panel="Live")
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # place names, whatever the locale
     show_logs()
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     sys.exit(status_of(lambda: app(prog_name="tocsin")))

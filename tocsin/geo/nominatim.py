@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 import msgspec
 
-from tocsin.errors import InputError
+from tocsin.errors import InputError, UnavailableError
 from tocsin.records import Basis, Location, Unplaced
 
 # Nominatim's ranks: under 13 is a county or larger, and over 22 a street or a building.
@@ -47,7 +47,7 @@ class Nominatim:
             found = self._geocoder.geocode(profile, addressdetails=True, language="en", featuretype="settlement")
         except GeopyError as error:
             # Carrying on would make the counts depend on when the server was down. Its message quotes the profile.
-            raise InputError(
+            raise UnavailableError(
                 f"Nominatim at {self._url} failed ({type(error).__name__}). Start it, or run without it."
             ) from None
         rank = found.raw.get("place_rank", 30) if found else 30

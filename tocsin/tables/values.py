@@ -2,10 +2,14 @@
 
 import math
 import re
+import unicodedata
 from decimal import Decimal
 from uuid import UUID
 
 from tocsin.errors import InputError, RowError
+
+MAX_FIELD_CHARS = 1000
+"""Of an id, a name or a place. More is ignored, so that no field can make a post too large to pass on."""
 
 # How pandas, R, SQL dumps and spreadsheets write a missing value.
 _MISSING = {"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NaT", "NULL", "null", "None", "\\N"}
@@ -39,7 +43,7 @@ def as_optional(value: object, column: str) -> str | None:
     if value is None:
         return None
     text = as_text(value, column)
-    return None if text in _MISSING else text
+    return None if text in _MISSING else text[:MAX_FIELD_CHARS]
 
 
 def as_identifier(value: object, column: str) -> str | None:
@@ -53,7 +57,7 @@ def as_identifier(value: object, column: str) -> str | None:
 
 
 def _degrees(text: str, hemispheres: str) -> float:
-    text = text.replace(",", ".").replace("\u2212", "-")
+    text = unicodedata.normalize("NFKC", text).replace(",", ".").replace("\u2212", "-")
     try:
         return float(text)
     except ValueError:

@@ -8,6 +8,7 @@ from selectolax.lexbor import LexborHTMLParser
 from tocsin.records import Clues
 from tocsin.streams.items import Item
 from tocsin.streams.platforms.reading import NOT_PUBLIC, Format, Payload, Reading, joined, label, shaped
+from tocsin.tables.values import as_text
 
 SOURCE = "mastodon"
 _BREAK = re.compile(r"<br\b[^>]*>|</(?:p|li|blockquote|pre|h\d)>", re.IGNORECASE)
@@ -42,7 +43,7 @@ class _Status(Struct):
     reblog: "_Status | None" = None
 
     def whole(self) -> str:
-        body = LexborHTMLParser(_BREAK.sub("\\g<0>\n", label(self.content) or "")).text()
+        body = LexborHTMLParser(_BREAK.sub("\\g<0>\n", as_text(self.content, "content"))).text()
         captions = (attachment.description for attachment in self.media_attachments)
         return joined([self.spoiler_text, body, *captions], (tag.name for tag in self.tags))
 

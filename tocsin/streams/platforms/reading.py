@@ -11,7 +11,7 @@ from tocsin.records import Clues
 from tocsin.streams.items import Entry, Item, Skip
 from tocsin.streams.plain import post_text
 from tocsin.tables.times import TimeReader
-from tocsin.tables.values import as_text
+from tocsin.tables.values import MAX_FIELD_CHARS, as_text
 
 Payload = dict[str, Any]
 T = TypeVar("T")
@@ -32,7 +32,7 @@ def shaped(payload: object, shape: type[T]) -> T:
 
 def label(value: str | int | None) -> str | None:
     """A short field, without the halved emoji that cannot be encoded."""
-    return None if value is None else as_text(value, "label") or None
+    return None if value is None else as_text(value, "label")[:MAX_FIELD_CHARS] or None
 
 
 def joined(parts: Iterable[str | None], hashtags: Iterable[str] = ()) -> str:
