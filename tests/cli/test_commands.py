@@ -1,6 +1,3 @@
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-
 import pytest
 
 from tests.support import free_port, json_lines, scored, write
@@ -91,17 +88,8 @@ def test_an_unreachable_redis_is_named_without_its_password(cli, posts):
 
 
 def test_a_failed_download_is_explained(cli, posts, tmp_path):
-    class Refuse(BaseHTTPRequestHandler):
-        def do_HEAD(self):
-            self.send_error(403)
-
-        do_GET = do_HEAD  # noqa: N815
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Refuse) as hub:
-        threading.Thread(target=hub.serve_forever, daemon=True).start()
-        env = {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}", "HF_HUB_CACHE": str(tmp_path / "hub")}
-        result = cli("score", posts, status=2, env={**env, "TOCSIN_CACHE_DIR": str(tmp_path / "cache")})
-        hub.shutdown()
+    env = {"HF_ENDPOINT": f"http://127.0.0.1:{free_port()}", "HF_HUB_CACHE": str(tmp_path / "hub")}
+    result = cli("score", posts, status=2, env={**env, "TOCSIN_CACHE_DIR": str(tmp_path / "cache")})
     assert "Could not download the model sentence-transformers/" in only_message(result)
 
 

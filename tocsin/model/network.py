@@ -67,12 +67,24 @@ class Loaded:
     pad_id: int
 
 
+def _first_line(error: Exception) -> str:
+    return (str(error).strip().splitlines() or [type(error).__name__])[0].rstrip(".")
+
+
 def _fetch(load: Callable[..., T], name: str, **options: Any) -> T:
-    """From the local cache if it is there, so that only the first use calls the hub."""
+    """From a folder or the local cache if it is there, so that only the first use calls the hub."""
     try:
         return load(name, local_files_only=True, trust_remote_code=False, **options)
     except (OSError, ValueError):
+        if Path(name).is_dir():
+            raise
+    try:
         return load(name, trust_remote_code=False, **options)
+    except Exception as error:  # the hub client and its HTTP library have no error class in common
+        raise ModelError(
+            f"Could not download the model {name}. Check its name and the connection to the Hugging Face hub, or copy "
+            f"the hub's cache (HF_HOME) from a machine that has the model. The client said: {_first_line(error)}."
+        ) from error
 
 
 def _digest(parts: Iterable[Path | str]) -> str:
@@ -146,26 +158,13 @@ def _load_classifier(name: str) -> Loaded:
     )
 
 
-def _explain(name: str, error: Exception) -> ModelError:
-    cause = (str(error).strip().splitlines() or [type(error).__name__])[0].rstrip(".")
-    folder = Path(name)
-    if (folder / BUNDLE_FILE).is_file() and (folder / WEIGHTS_FILE).is_file() and isinstance(error, OSError):
-        name = Bundle.read(folder).base
-    if Path(name).is_dir():
-        return ModelError(f"Could not load the model in {name}: {cause}.")
-    return ModelError(
-        f"Could not download the model {name}: {cause}. Check the name and the connection, or copy the "
-        "Hugging Face cache (HF_HOME) from a machine that has the model."
-    )
-
-
 def load(name: str) -> Loaded:
     """Load a bundle, or a Hugging Face sequence classifier from a folder or the hub, in full precision."""
     try:
         loaded = _load_bundle(Path(name)) if (Path(name) / BUNDLE_FILE).is_file() else _load_classifier(name)
     except ModelError:
         raise
-    except Exception as error:  # the hub client, its HTTP library and each weight format all have their own
-        raise _explain(name, error) from error
+    except Exception as error:  # each weight format has its own
+        raise ModelError(f"Could not load the model in {name}: {_first_line(error)}.") from error
     loaded.network.eval().requires_grad_(False)
     return loaded
