@@ -13,7 +13,7 @@ TEXTS = ["shelling in Paris", "the market is open", "quiet", "the market in Pari
 
 @pytest.mark.parametrize(
     ("kind", "options"),
-    [("bert", {}), ("xlm-roberta", {"problem_type": "multi_label_classification"})],
+    [("bert", {}), ("xlm-roberta", {"problem_type": "multi_label_classification"}), ("deberta-v2", {})],
 )
 def test_a_hugging_face_classifier_scores_as_transformers_would(tiny_classifier, tmp_path, kind, options):
     folder = str(tiny_classifier(kind, **options))
@@ -43,6 +43,14 @@ def test_a_models_identity_is_its_content(tiny_classifier):
 def test_an_encoder_with_no_trained_head_is_refused(tiny_classifier):
     with pytest.raises(ModelError, match="no trained classification head"):
         load(str(tiny_classifier(head=False)))
+
+
+def test_a_classifier_with_no_tokenizer_is_refused(tiny_classifier):
+    folder = tiny_classifier()
+    for path in folder.glob("tokenizer*"):
+        path.unlink()
+    with pytest.raises(ModelError, match="no tokenizer"):
+        load(str(folder))
 
 
 def test_a_folder_that_is_no_model_is_refused(tmp_path):

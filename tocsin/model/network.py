@@ -126,6 +126,14 @@ def _load_bundle(folder: Path) -> Loaded:
     return Loaded(info, tokenizer, Probabilities(network, False), network.encoder.config.pad_token_id)
 
 
+def _whole_tokenizer(name: str, **options: Any) -> Any:
+    tokenizer = AutoTokenizer.from_pretrained(name, **options)
+    # With its files missing, transformers makes an empty one without complaint.
+    if len(tokenizer) <= len(tokenizer.all_special_ids):
+        raise OSError("it has no tokenizer. Save one beside the weights with tokenizer.save_pretrained()")
+    return tokenizer
+
+
 def _load_classifier(name: str) -> Loaded:
     config = _fetch(AutoConfig.from_pretrained, name)
     labels = [str(config.id2label[index]) for index in range(config.num_labels)]
@@ -139,9 +147,7 @@ def _load_classifier(name: str) -> Loaded:
         raise ModelError(
             f"{name} has no trained classification head, so its scores would be random. Fine-tune it first."
         )
-    tokenizer = _fetch(AutoTokenizer.from_pretrained, name)
-    if len(tokenizer) <= len(tokenizer.all_special_ids):
-        raise ModelError(f"{name} has no tokenizer. Save one beside the weights with tokenizer.save_pretrained().")
+    tokenizer = _fetch(_whole_tokenizer, name)
     # RoBERTa-style encoders reserve two positions.
     window = min(tokenizer.model_max_length, getattr(config, "max_position_embeddings", 514) - 2, _MAX_WINDOW_TOKENS)
     if Path(name).is_dir():
