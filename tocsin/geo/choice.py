@@ -1,6 +1,7 @@
 """Deciding which namesake each name in a text means, and how likely it is to mean a town at all."""
 
 from collections.abc import Iterator
+from operator import itemgetter
 
 from msgspec import Struct
 
@@ -48,9 +49,9 @@ def far_apart(one: Place, other: Place) -> bool:
 
 def lend_support(support: dict[str, float], place: Place, share: float = 1) -> None:
     """Count the towns of this place's country, and more so of its province, as more prominent."""
-    for code, weight in ((place.country, _IN_COUNTRY), (place.province, _IN_PROVINCE)):
-        if code:
-            support[code] = max(support.get(code, 0), weight * share)
+    for code, weight in ((place.country, _IN_COUNTRY * share), (place.province, _IN_PROVINCE * share)):
+        if code and weight > support.get(code, 0):
+            support[code] = weight
 
 
 def _is_landmark(meaning: Meaning) -> bool:
@@ -75,26 +76,45 @@ def _geography(at: Setting, name: TownMention, support: float, areas_named: bool
         yield "outside the areas named", -1.0
 
 
+def _rank(namesakes: list[Sense], support: dict[str, float]) -> list[tuple[float, Sense]]:
+    """Namesakes come in order of prominence, which only support can change."""
+    ranking = []
+    for sense in namesakes:
+        rank, place = sense.prominence, sense.place
+        if place.country in support or place.province in support:
+            rank += max(support.get(place.province, 0), support.get(place.country, 0))
+        ranking.append((rank, sense))
+    if support:
+        ranking.sort(key=itemgetter(0), reverse=True)
+    return ranking
+
+
+def _is_tied(ranking: list[tuple[float, Sense]]) -> bool:
+    rank, best = ranking[0]
+    return any(rank - other < _TIE and far_apart(sense.place, best.place) for other, sense in ranking[1:4])
+
+
 def read_towns(words: list[Word], sorting: Sorting, lexicon: Lexicon, hints: Hints) -> list[Reading]:
     support = dict(hints)
+    states: set[str] = set()
+    areas_named = False
     for area in sorting.alluded:
         # The United States and Britain are named too often for that to say much.
         lend_support(support, area, 0.4 if area.area in ("US", "GB") else 1)
+        areas_named |= bool(area.country)
+        if area.kind is Kind.COUNTRY:
+            states.add(area.country)
     landmarks = [name.mention.meaning for name in sorting.towns if _is_landmark(name.mention.meaning)][:_MOST_LANDMARKS]
-    states = {area.country for area in sorting.alluded if area.kind is Kind.COUNTRY}
-    states.update([meaning.towns[0].place.country for meaning in landmarks if meaning.towns[0].place.capital])
-    areas_named = any(area.country for area in sorting.alluded)
+    for landmark in landmarks:
+        if landmark.towns[0].place.capital:
+            states.add(landmark.towns[0].place.country)
     readings = []
     for name in sorting.towns:
         near = dict(support)
         for landmark in landmarks:
             if landmark.key != name.mention.meaning.key:
                 lend_support(near, landmark.towns[0].place, 0.5)
-        ranking = [
-            (sense.prominence + max(near.get(sense.place.province, 0), near.get(sense.place.country, 0)), sense)
-            for sense in name.inside or name.mention.meaning.towns
-        ]
-        ranking.sort(key=lambda pair: -pair[0])
+        ranking = _rank(name.inside or name.mention.meaning.towns, near)
         rank, best = ranking[0]
         at = Setting(words, name.mention, best)
         found = [
@@ -108,6 +128,5 @@ def read_towns(words: list[Word], sorting: Sorting, lexicon: Lexicon, hints: Hin
             *lookalikes.modifier(at),
             *lookalikes.government(at, len(states) > (best.place.country in states)),
         ]
-        tied = any(rank - other < _TIE and far_apart(sense.place, best.place) for other, sense in ranking[1:4])
-        readings.append(Reading(at, ranking, found, tied))
+        readings.append(Reading(at, ranking, found, len(ranking) > 1 and _is_tied(ranking)))
     return readings

@@ -82,7 +82,7 @@ class Gazetteer:
 
     def __init__(self, folder: Path) -> None:
         self.names = KeyedShelf(folder / "names", list[int])
-        """For each key, what it is, and then a posting for each place: its position and the form's bits."""
+        """A key's flags say what it is. Its record has a posting for each place: its position and the form's bits."""
         self._sounds = KeyedShelf(folder / "sounds", list[tuple[str, int]])
         self._places = Shelf(folder / "places", Place)
         self._lats, self._lons, self._populations, self._positions = np.load(folder / "towns.npy")
@@ -90,7 +90,7 @@ class Gazetteer:
     def named(self, key: str) -> list[tuple[Place, int]]:
         """Each place with this name, and the form that the name is in."""
         postings = self.names.get(key) or ()
-        return [(self._places[posting >> _FORM_BITS], posting & (1 << _FORM_BITS) - 1) for posting in postings[1:]]
+        return [(self._places[posting >> _FORM_BITS], posting & (1 << _FORM_BITS) - 1) for posting in postings]
 
     def sounding(self, spoken: str) -> list[tuple[str, Place]]:
         """The towns whose names have these consonants, each with its own pronunciation."""
@@ -129,8 +129,8 @@ class Gazetteer:
                 postings[key] = (*postings.get(key, ()), position << _FORM_BITS | form)
             for spoken in sorted(_pronunciations(entry)):
                 sounds.setdefault(consonants(spoken), []).append((spoken, position))
-        KeyedShelf.write(folder / "names", roles, lambda key: (roles[key], *postings.get(key, ())))
-        KeyedShelf.write(folder / "sounds", sounds, sounds.get)
+        KeyedShelf.write(folder / "names", roles, lambda key: postings.get(key, ()))
+        KeyedShelf.write(folder / "sounds", dict.fromkeys(sounds, 0), sounds.get)
         Shelf.write(folder / "places", places)
         towns = sorted(
             (place.lat, place.lon, place.population, at) for at, place in enumerate(places) if place.kind is Kind.TOWN

@@ -70,7 +70,7 @@ def longer_name(at: Setting, lexicon: Lexicon) -> Iterator[Evidence]:
         return
     preceded = previous.shape in (TITLE, CASELESS) and not previous.cue and previous.hashtag == first.hashtag
     followed = after.shape == TITLE and not after.cue and after.hashtag == first.hashtag
-    given = preceded and lexicon.usage(previous.key).senses & (GIVEN_NAME | COMMON) == GIVEN_NAME
+    given = preceded and lexicon.traits(previous.key) & (GIVEN_NAME | COMMON) == GIVEN_NAME
     if previous.cue & cues.TITLE or (given and not at.cue & cues.PLACING):
         yield "after a title or a given name", -2.0 if first.shape == CASELESS else -4.0
     elif followed and at.meaning.senses & GIVEN_NAME and not at.cue & _LOCATING:

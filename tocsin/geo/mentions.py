@@ -10,6 +10,7 @@ from tocsin.geo.words import CAPITALS, CASELESS, LOWER, PUNCTUATION, QUOTE, TITL
 
 _LONGEST_NAME = 6
 _MOST_LINKS = 3
+_NAME_SHAPES = (TITLE, CASELESS)
 _LEADS_TO_A_TOWN = cues.AT | cues.TOWN | cues.BEARING | cues.ACT | cues.TOWARDS
 
 
@@ -48,27 +49,30 @@ def _spelled(words: list[Word], at: int, names: Names) -> tuple[tuple[str, ...],
             if not role & BEGINNING or word.shape == PUNCTUATION:
                 break
             parts += (word.key,)
-            role = names.role("".join(parts))
+            role = names.roles["".join(parts)]
             whole = role & LONG_NAME or (role & NAME and len(key) > 2 and not (first.cue | word.cue) & ~cues.SAYS)
             if whole and len(parts) > len(longest) and (word.shape != LOWER or first.shape == LOWER or word.hashtag):
                 longest, attached = parts, particle
     return longest, attached
 
 
-def _sounded(words: list[Word], at: int) -> list[tuple[str, ...]]:
-    """The runs of words from here that could be a name spelled in an unlisted way, longest first."""
+def _sounded(words: list[Word], at: int, spelled: int) -> list[tuple[str, ...]]:
+    """The runs of more than `spelled` words from here that could be a name in an unlisted spelling, longest first."""
+    first = words[at]
     parts: tuple[str, ...] = ()
     runs = []
     for word in words[at : at + 4]:
-        unfit = word.shape not in (TITLE, CASELESS) and not word.hashtag
-        if not is_article(word.key) and (
-            unfit or word.cue & ~cues.SAYS or (parts and word.hashtag != words[at].hashtag)
-        ):
-            break
         parts += (word.key,)
-        if not is_article(word.key):
+        if is_article(word.key):
+            continue
+        unfit = word.shape not in _NAME_SHAPES and not word.hashtag
+        if unfit or word.cue & ~cues.SAYS or word.hashtag != first.hashtag:
+            break
+        if len(parts) > spelled:
             runs.append(parts)
-    return runs[::-1] if words[at].shape != CASELESS else runs[:1]
+        if first.shape == CASELESS:
+            break
+    return runs[::-1]
 
 
 def _shared_cue(last: Mention, word: Word, at: int, cue: int, particle: int) -> int:
@@ -83,13 +87,15 @@ def find_mentions(words: list[Word], names: Names, language: str) -> list[Mentio
     mentions: list[Mention] = []
     done = 0
     for at, word in enumerate(words):
-        if at < done or not (word.starts or (word.shape in (TITLE, CASELESS) and len(word.key) > 3)):
+        if not (word.starts or (word.shape in _NAME_SHAPES and len(word.key) > 3)) or at < done:
             continue
-        parts, particle = _spelled(words, at, names)
+        parts, particle = _spelled(words, at, names) if word.starts else ((), 0)
+        if not parts and word.cue & ~cues.SAYS and not is_article(word.key):
+            continue  # A cue may begin a listed name, but never one that is matched by sound.
         cue = particle & ~cues.AND or _cue_before(words, at)
         readings = [parts] if parts else []
         if word.hashtag or cue & _LEADS_TO_A_TOWN or word.role & BEGINNING:
-            readings[:0] = [run for run in _sounded(words, at) if len(run) > len(parts)]
+            readings[:0] = _sounded(words, at, len(parts))
         for parts in readings:
             if meaning := names.meanings[parts, language, word.shape == CAPITALS]:
                 if mentions:

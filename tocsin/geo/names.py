@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from tocsin.geo.gazetteer import ADJECTIVE, ALIAS, ARAB_COUNTRIES, CODE, INFLECTED, PHRASE, SOUND, UNRELATED, Gazetteer
 from tocsin.geo.language import language_of
-from tocsin.geo.lexicon import COMMON, TOPONYM, USUAL_RENOWN, Lexicon
+from tocsin.geo.lexicon import COMMON, RARE_ZIPF, TOPONYM, USUAL_RENOWN, Lexicon
 from tocsin.geo.memo import Memo
 from tocsin.geo.places import Kind, Place
 from tocsin.geo.sound import begin_alike, pronounce, sounds_like
@@ -22,7 +22,6 @@ _SEAT = 0.4
 _LEAST_POPULATION = 1000
 _CITY_STATES = frozenset({"SG", "HK", "MO", "MC", "VA", "GI"})
 _NOTICED_ZIPF = 2.8
-RARE_ZIPF = 3.3
 NEUTRAL_PROMINENCE = 5.3
 """That of a town which is as likely as not to be meant when its name stands with nothing around it."""
 
@@ -54,7 +53,7 @@ class Meaning(Struct, gc=False):
 
     def excess(self, town: Sense) -> float:
         """By how many powers of ten the name is more frequent than this town can account for."""
-        return max(0.0, self.zipf - town.expected)
+        return self.zipf - town.expected if self.zipf > town.expected else 0.0
 
     def passes_for(self, area: Sense) -> bool:
         """Whether the name alone, with no word like "province", is likely to mean this area."""
@@ -70,15 +69,16 @@ class Names:
     def __init__(self, gazetteers: Sequence[Gazetteer], lexicon: Lexicon) -> None:
         self.gazetteers = gazetteers
         self.lexicon = lexicon
-        self.meanings = Memo(self._meaning, 40_000)
+        self.roles = Memo(self.role, 40_000)
+        """`role` for the runs of words that the rules try, which recur."""
+        self.meanings = Memo(self._meaning, 60_000)
         """By folded words, the post's language, and whether the name is written in capitals."""
 
     def role(self, key: str) -> int:
         """Whether the key is a name or part of one, in the gazetteer's bits."""
         role = 0
         for gazetteer in self.gazetteers:
-            if postings := gazetteer.names.get(key):
-                role |= postings[0]
+            role |= gazetteer.names.flags(key)
         return role
 
     def _sounding(self, words: tuple[str, ...]) -> Iterable[tuple[Place, int]]:

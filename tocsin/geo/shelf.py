@@ -2,7 +2,7 @@
 
 import mmap
 from array import array
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -39,18 +39,25 @@ class Shelf(Generic[T]):
 
 
 class KeyedShelf(Generic[T]):
-    """Records by string."""
+    """Records by string. Each has a byte of flags, which answers the commonest questions with no decoding."""
 
     def __init__(self, path: Path, record: type[T]) -> None:
         self.keys = marisa_trie.Trie().mmap(str(path.with_suffix(".keys")))
         self._shelf = Shelf(path, record)
+        self._flags = path.with_suffix(".flags").read_bytes()
+
+    def flags(self, key: str) -> int:
+        position = self.keys.get(key)
+        return 0 if position is None else self._flags[position]
 
     def get(self, key: str) -> T | None:
         position = self.keys.get(key)
         return None if position is None else self._shelf[position]
 
     @staticmethod
-    def write(path: Path, unordered_keys: Iterable[str], record: Callable[[str], object]) -> None:
-        keys = marisa_trie.Trie(unordered_keys, num_tries=1)
+    def write(path: Path, flags: Mapping[str, int], record: Callable[[str], object]) -> None:
+        keys = marisa_trie.Trie(flags, num_tries=1)
         keys.save(str(path.with_suffix(".keys")))
-        Shelf.write(path, (record(keys.restore_key(position)) for position in range(len(keys))))
+        ordered = sorted(flags, key=keys.key_id)
+        path.with_suffix(".flags").write_bytes(bytes(map(flags.__getitem__, ordered)))
+        Shelf.write(path, map(record, ordered))

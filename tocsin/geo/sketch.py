@@ -8,9 +8,10 @@ import re
 
 from tocsin.geo import cues
 from tocsin.geo.gazetteer import ADJECTIVE, BEGINNING, MAJOR, NAME, SEQUEL
+from tocsin.geo.language import language_of
 from tocsin.geo.lexicon import COMMON, GIVEN_NAME
 from tocsin.geo.memo import Memo
-from tocsin.geo.names import NEUTRAL_PROMINENCE, RARE_ZIPF, Meaning, Names
+from tocsin.geo.names import NEUTRAL_PROMINENCE, Meaning, Names
 from tocsin.geo.spelling import fold, is_definite_noun
 from tocsin.geo.words import CAPITALS, CASELESS, LOWER, PUNCTUATION, TITLE, Splitter, Word
 
@@ -65,8 +66,7 @@ class Sketcher:
         if chunk[0] == "@":
             return ". "
         if chunk.isalpha():
-            key = fold(chunk)
-            if chunk.islower() and key not in cues.CUES and not self._names.role(key):
+            if chunk.islower() and (key := fold(chunk)) not in cues.CUES and not self._names.role(key):
                 return _STAND_INS[LOWER]
         elif (core := chunk.strip(_EDGES)).isalpha() and len(core) > 2:
             # Punctuation multiplies the vocabulary, and changes nothing about the word inside it.
@@ -76,6 +76,11 @@ class Sketcher:
             before, _, after = chunk.partition(core)
             return f"{before} {bare}{after} "
         words = self._splitter.chunk(chunk)
+        if len(words) == 1:
+            if not (mark := self._marks(words[0])):
+                return _ordinary(words[0])
+            front, on, back = mark
+            return front + chunk + on + back
         marks = [self._marks(word) for word in words]
         if not any(marks):
             return "".join(map(_ordinary, words))
@@ -98,8 +103,8 @@ class Sketcher:
         plain = word.shape == LOWER and not word.hashtag
         if plain and not word.role & (MAJOR | NAME):
             return _KEPT if word.cue or (word.role & SEQUEL and len(word.key) < 3) else None
-        usage = self._names.lexicon.usage(word.key)
-        rare = not usage.senses and max(usage.zipf.values(), default=0) < RARE_ZIPF
+        traits = self._names.lexicon.traits(word.key)
+        rare = not traits
         if plain and not (word.role & MAJOR or rare):
             return _KEPT if word.cue or len(word.key) < 3 else None
         follows = rare and not plain  # An unknown word may sound like a town.
@@ -107,7 +112,9 @@ class Sketcher:
         on = " "
         for key, role, _ in word.starts:
             opens |= bool(role & BEGINNING)
-            meaning = self._names.meanings[(key,), "", word.shape == CAPITALS] if role & NAME else None
+            if not role & NAME:
+                continue
+            meaning = self._names.meanings[(key,), language_of(key, ""), word.shape == CAPITALS]
             if meaning and meaning.areas:
                 area = meaning.areas[0]
                 named = meaning.passes_for(area) and not area.form & ADJECTIVE
@@ -121,6 +128,6 @@ class Sketcher:
                     weak, follows = True, not meaning.is_area or meaning.towns[0].place.capital
         front = _CONTINUES * bool(word.role & SEQUEL) + _FOLLOWS * follows + _QUALIFIES * qualifies
         back = _OPENS * opens + _WEAK * weak
-        if front or back or on != " " or word.cue or usage.senses & GIVEN_NAME:
+        if front or back or on != " " or word.cue or traits & GIVEN_NAME:
             return front, on, back
         return None

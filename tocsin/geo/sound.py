@@ -9,32 +9,37 @@ _ROMAN = str.maketrans(
     | dict(zip("ابتثجحخدذرزسصضطظغفقكلمنهوي", "abttjhhddrzssdtzgfkklmnhui", strict=True))
     | {"ش": "sh", "ع": "a", "ء": ""}
 )
-_ARTICLE = re.compile(r"^(?:[ae](?:l|[dnrstz]h?)|[ае](?:ль?|[днрстзш]))$|^ال(?=...)")
+_ARTICLES = frozenset(
+    [vowel + rest for vowel in "ae" for rest in (*"ldnrstz", "dh", "nh", "rh", "sh", "th", "zh")]
+    + [vowel + rest for vowel in "ае" for rest in (*"лднрстзш", "ль")]
+)
 _DIGRAPH = re.compile(r"[sc]h|kh|gh|th|dh|dj|zh|ph|(?<=[aeiu])h$")
 _DIGRAPHS = {"sh": "x", "ch": "x", "kh": "h", "gh": "g", "th": "t", "dh": "d", "dj": "j", "zh": "j", "ph": "f"}
 _ALIKE = str.maketrans("qcpvowye", "kkbfuuii")
-_DOUBLED = re.compile(r"(.)\1+")
-_NO_VOWELS = str.maketrans("", "", "aiu")
+_DOUBLED = re.compile(r"(.)(?=\1)")
 _SYLLABLE = re.compile("[^aiu]")
 
 
 def is_article(key: str) -> bool:
     """The Arabic article as a word of its own: al, el, ash, эль."""
-    return len(key) < 4 and bool(_ARTICLE.match(key))
+    return key in _ARTICLES
+
+
+def _pronounce_word(word: str) -> str:
+    if is_article(word):
+        return ""
+    word = word.removeprefix("ال") if len(word) > 4 else word
+    word = (word[:-1] + "a" if word.endswith("ه") else word).translate(_ROMAN).replace("eh", "ah")
+    return _DIGRAPH.sub(lambda match: _DIGRAPHS.get(match[0], ""), word).translate(_ALIKE)
 
 
 def pronounce(words: Sequence[str]) -> str:
     """Folded words in a small Latin alphabet with three vowels, without their Arabic articles."""
-    spoken = ""
-    for word in words:
-        word = _ARTICLE.sub("", word)
-        word = (word[:-1] + "a" if word.endswith("ه") else word).translate(_ROMAN).replace("eh", "ah")
-        spoken += _DIGRAPH.sub(lambda match: _DIGRAPHS.get(match[0], ""), word)
-    return _DOUBLED.sub(r"\1", spoken.translate(_ALIKE))
+    return _DOUBLED.sub("", "".join(map(_pronounce_word, words)))
 
 
 def consonants(spoken: str) -> str:
-    return spoken.translate(_NO_VOWELS)
+    return spoken.replace("a", "").replace("i", "").replace("u", "")
 
 
 def begin_alike(one: Sequence[str], other: Sequence[str]) -> bool:

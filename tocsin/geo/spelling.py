@@ -6,10 +6,10 @@ import unicodedata
 from tocsin.geo.memo import Memo
 
 # Letters, with the combining marks that `\w` leaves out: accents, Hebrew and Arabic vowels, Indic and Thai signs.
-_LETTER = r"(?:[^\W\d_]|[\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0670\u0900-\u0963\u0970-\u0dff\u0e31-\u0e4e])"
+_RUN = r"(?:[^\W\d_]++|[\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0670\u0900-\u0963\u0970-\u0dff\u0e31-\u0e4e])+"
 _APOSTROPHES = "'’‘`ʼʻʿʾ´"
 _FLAG = "[\U0001f1e6-\U0001f1ff]{2}"
-WORD = re.compile(rf"{_FLAG}|{_LETTER}+(?:[{_APOSTROPHES}]{_LETTER}+)*")
+WORD = re.compile(rf"{_FLAG}|{_RUN}(?:[{_APOSTROPHES}]{_RUN})*")
 # Thai, Lao, Burmese, Khmer, kana and Han have no spaces, and Korean attaches its particles.
 UNSPACED = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 
@@ -40,6 +40,8 @@ _LETTERS = Memo(_fold_letter, 100_000)
 
 def fold(word: str) -> str:
     """Lower case, with no accents, vowel marks, apostrophes or letter variants."""
+    if word.isascii() and word.isalpha():
+        return word.lower()
     folded = word.translate(_LETTERS)
     return _SILENT_SOFT_SIGN.sub("", folded) if "ь" in folded else folded
 

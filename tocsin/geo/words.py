@@ -8,8 +8,9 @@ from msgspec import Struct
 
 from tocsin.geo.cues import ACT, AND, AT, CUES, LINK, PARTY, SAYS, TOWARDS
 from tocsin.geo.gazetteer import BEGINNING, NAME
+from tocsin.geo.lexicon import RARE_ZIPF
 from tocsin.geo.memo import Memo
-from tocsin.geo.names import RARE_ZIPF, Names
+from tocsin.geo.names import Names
 from tocsin.geo.sound import is_article
 from tocsin.geo.spelling import UNSPACED, WORD, detach, fold, is_abjad
 
