@@ -32,7 +32,7 @@ class StageError(TocsinError):
 class RowError(ValueError):
     """One record is unusable; the rest of its file goes on.
 
-    `reason` is one of a few fixed phrases, so that rejects can be tallied. `detail` may quote the value.
+    `reason` is one of a few fixed phrases, so that rejects can be tallied. `detail` never quotes a post.
     """
 
     def __init__(self, reason: str, detail: str = "") -> None:

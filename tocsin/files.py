@@ -1,9 +1,11 @@
-"""Writing a file or folder so that nobody ever sees half of it."""
+"""Writing a file or folder so that nobody ever sees half of it, and removing old ones."""
 
 import shutil
 import tempfile
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from datetime import timedelta
 from pathlib import Path
 
 
@@ -26,3 +28,10 @@ def replacing(path: Path) -> Iterator[Path]:
         if path.is_dir():
             path.rename(scratch / f"{path.name}.old")
         draft.replace(path)
+
+
+def expire_files(folder: Path, age: timedelta) -> None:
+    for path in folder.glob("[!.]*"):
+        with suppress(FileNotFoundError):  # another process got there first
+            if path.stat().st_mtime < time.time() - age.total_seconds():
+                path.unlink()

@@ -1,5 +1,6 @@
 """Configuration, from `TOCSIN_*` environment variables and the options that override them."""
 
+import ipaddress
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -9,6 +10,13 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from tocsin.errors import InputError
 from tocsin.records import Basis, Device
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
 
 
 def _split(value: Any) -> Any:

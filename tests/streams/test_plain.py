@@ -49,6 +49,24 @@ def test_any_of_id_time_author_and_text_makes_another_post(read):
     assert len({entry.post(HASHER).key for entry in read("\n".join(["id,time,author,text", *rows]))}) == 5
 
 
+def test_anonymous_reports_from_two_places_are_two_posts(read):
+    entries = read("date,text,lat,lon\n" + "2016-01-01,Blast,36.2,37.1\n" * 2 + "2016-01-01,Blast,33.5,36.3\n")
+    assert len({entry.post(HASHER).key for entry in entries}) == 2
+
+
+def test_the_fullest_text_is_taken(read):
+    rows = ['{"text": "cut…", "full_text": "whole", "id": "55.0"', '{"text": null, "content": "whole", "id": 55']
+    entries = read("".join(f'{row}, "time": "2016-01-01"}}\n' for row in rows))
+    assert [(entry.id, entry.text) for entry in entries] == [("55", "whole")] * 2
+
+
+def test_an_impossible_parquet_time_costs_its_row_alone(read, rejects, tmp_path):
+    times = pa.array([2**62, 1458633480 * 10**6], pa.timestamp("us", "Asia/Damascus"))
+    pq.write_table(pa.table({"time": times, "text": ["a", "b"]}), tmp_path / "posts")
+    assert [entry.time_ms for entry in read()] == [ms("2016-03-22T07:58")]
+    assert rejects.reasons == {"unreadable time": 1}
+
+
 def test_authors_are_pseudonyms_under_a_key(read):
     one, same, nobody = read("time,author,text\n2016-01-01,@Account_A,x\n2016-01-01,account_a,y\n2016-01-01,NULL,z\n")
     assert one.post(HASHER).author == same.post(HASHER).author != one.post(Hasher("another key")).author

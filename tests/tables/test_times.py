@@ -22,6 +22,8 @@ from tocsin.tables.times import TimeReader
         "3/22/2016 7:58",
         "22/03/16 07:58",
         "22.03.2016 07:58:00",
+        "Tuesday, 22/03/2016 07:58",
+        "07:58 22.03.2016",
         "20160322075800",
         "1458633480",
         "1458633480.0",
@@ -59,5 +61,9 @@ def test_what_is_no_whole_time_is_rejected(written, reason):
 def test_day_and_month_are_never_guessed():
     with pytest.raises(InputError, match=r"could be 3 April or 4 March. Pass --date-order dmy or mdy"):
         TimeReader().milliseconds("03/04/2016")
+    for written in ("Sun 03/04/2016", "00:00 03/04/2016", "2016/04/03"):
+        assert TimeReader("dmy").milliseconds(written) == ms("2016-04-03T00:00")
+    with pytest.raises(RowError):
+        TimeReader().milliseconds("03 04 2016")
     assert TimeReader("mdy").milliseconds("03/04/2016") == ms("2016-03-04T00:00")
     assert TimeReader(survey=lambda: ["01/02/2016", "13/04/2016"]).milliseconds("03/04/2016") == ms("2016-04-03T00:00")

@@ -3,14 +3,15 @@
 import os
 import secrets
 from collections.abc import Callable, Iterator
+from datetime import timedelta
 from pathlib import Path
 from typing import Protocol
 
 import msgspec
 from msgspec import Struct
 
-from tocsin.files import replacing
-from tocsin.weeks import HOUR_MS, now_ms
+from tocsin.files import expire_files, replacing
+from tocsin.weeks import HOUR_MS
 
 KEEP_MS = 72 * HOUR_MS
 
@@ -38,15 +39,6 @@ class DeadLetters(Protocol):
         """Hand over the letters that are pending now. Each is forgotten only after `send` returns."""
 
 
-def expire_files(folder: Path, now_ms: int) -> None:
-    for path in folder.glob("[!.]*"):
-        try:
-            if path.stat().st_mtime * 1000 < now_ms - KEEP_MS:
-                path.unlink()
-        except FileNotFoundError:  # another process got there first
-            continue
-
-
 class FolderLetters:
     """For embedded mode: a file for each letter. Not the store, where text may exist only as evidence."""
 
@@ -61,7 +53,7 @@ class FolderLetters:
             os.fsync(file.fileno())
 
     def expire(self) -> None:
-        expire_files(self._folder, now_ms())
+        expire_files(self._folder, timedelta(milliseconds=KEEP_MS))
 
     def _files(self) -> Iterator[tuple[Path, DeadLetter]]:
         self.expire()

@@ -18,7 +18,7 @@ class Hasher:
     def __init__(self, key: str) -> None:
         self._keyed = hashlib.blake2b(key=hashlib.sha256(key.encode()).digest(), digest_size=8)
 
-    def __call__(self, *parts: str | int | None) -> int:
+    def __call__(self, *parts: str | float | None) -> int:
         digest = self._keyed.copy()
         digest.update(msgspec.msgpack.encode(parts))
         return int.from_bytes(digest.digest(), signed=True)

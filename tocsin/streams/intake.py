@@ -7,6 +7,8 @@ from tocsin.records import Deletion, Post
 from tocsin.streams.hashing import Hasher
 from tocsin.streams.items import Item, Removal, Skip
 
+DELETION = "deletion"
+
 
 def anonymised(items: Iterable[Item], hasher: Hasher, skipped: Counter[str]) -> Iterator[Post | Deletion]:
     """What goes on to the stages. Whatever is no post to count is tallied in `skipped`, by reason."""
@@ -14,7 +16,7 @@ def anonymised(items: Iterable[Item], hasher: Hasher, skipped: Counter[str]) -> 
         if isinstance(item, Skip):
             skipped[item.reason] += 1
         elif isinstance(item, Removal):
-            skipped["deletion"] += 1
+            skipped[DELETION] += 1
             yield item.deletion(hasher)
         elif item.text:
             yield item.post(hasher)

@@ -34,7 +34,9 @@ class Entry(Struct, frozen=True, gc=False, kw_only=True):
         author = hasher.author(self.source, self.author) if self.author else None
         if self.source == TABLE:
             # Not the id alone: two files numbered from 1 must not collide.
-            key = hasher("row", self.id, self.time_ms, author, self.text.replace("\r\n", "\n"))
+            # With no id and no author, only its place tells "Explosion heard" from the same words in another town.
+            place = () if self.id or self.author else (self.clues.lat, self.clues.lon, self.clues.profile)
+            key = hasher("row", self.id, self.time_ms, author, self.text.replace("\r\n", "\n"), *place)
         else:
             key = hasher("post", self.source, self.channel, self.id)
         alias = self.alias.deletion(hasher).key if self.alias else None

@@ -14,7 +14,7 @@ _TIME = Column(
     "time", ("created_at", "publish_date", "published_at", "posted_at", "tweet_time", "timestamp", "datetime", "date")
 )
 _COLUMNS = (
-    Column("text", ("full_text", "tweet_text", "content", "message", "tweet", "body", "post"), required=True),
+    Column("text", ("full_text", "text", "tweet_text", "content", "message", "tweet", "body", "post"), required=True),
     Column("date"),
     Column("id", ("id_str", "post_id", "tweet_id", "status_id", "message_id")),
     Column("author", ("author_id", "user_id", "screen_name", "username", "user", "handle", "account")),

@@ -5,22 +5,31 @@ import logging
 import os
 import secrets
 from collections import Counter
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import IO
 
+from tocsin.files import expire_files
 from tocsin.tables import BadRow
 
 _SHOWN_PER_REASON = 3
+_FILES, _LIVE = "rejects", "rejects-live"
 
 log = logging.getLogger(__name__)
+
+
+def expire_rejects(data_dir: Path) -> None:
+    expire_files(data_dir / _FILES, timedelta(days=30))
+    expire_files(data_dir / _LIVE, timedelta(hours=72))
 
 
 class Rejects:
     """A JSON Lines file, made at the first bad row. It holds posts as they came, so only its owner can read it."""
 
-    def __init__(self, data_dir: Path) -> None:
-        self.path = data_dir / "rejects" / f"{datetime.now(UTC):%Y%m%dT%H%M%SZ}-{secrets.token_hex(2)}.jsonl"
+    def __init__(self, data_dir: Path, live: bool = False) -> None:
+        self.path = (
+            data_dir / (_LIVE if live else _FILES) / f"{datetime.now(UTC):%Y%m%dT%H%M%SZ}-{secrets.token_hex(2)}.jsonl"
+        )
         self.reasons: Counter[str] = Counter()
         self._file: IO[str] | None = None
 

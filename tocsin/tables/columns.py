@@ -16,6 +16,10 @@ class Column:
     """In order of preference. Case, spaces and punctuation do not matter."""
     required: bool = False
 
+    def spellings(self) -> tuple[str, ...]:
+        """The name comes first, unless the synonyms give it a place."""
+        return self.synonyms if self.name in self.synonyms else (self.name, *self.synonyms)
+
 
 @dataclass(frozen=True)
 class Exports:
@@ -62,7 +66,7 @@ class Matcher:
                 found[column] = folded.index(_fold(name))
         taken = set(found.values())
         for wanted in self._columns(header):
-            names = () if wanted.name in self._chosen else map(_fold, (wanted.name, *wanted.synonyms))
+            names = () if wanted.name in self._chosen else map(_fold, wanted.spellings())
             positions = [folded.index(name) for name in names if name in folded]
             if free := [position for position in positions if position not in taken]:
                 found[wanted.name] = free[0]

@@ -53,7 +53,7 @@ def find_header(lines: Sequence[str], matcher: Matcher) -> Header:
         for at, line in enumerate(lines[:_HEADER_WITHIN_LINES])
         if line.strip()
         for delimiter in _DELIMITERS
-        for names in csv.reader([line], delimiter=delimiter, skipinitialspace=True)
+        for names in csv.reader([line.replace("\r", " ")], delimiter=delimiter, skipinitialspace=True)
     ]
     if not candidates:
         raise InputError(f"{matcher.file} is empty.")

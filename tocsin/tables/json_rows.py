@@ -26,7 +26,10 @@ class JsonRows:
             return Row(number, line, raw, {}, record)
         if self._names is not None:
             self._names.update(dict.fromkeys(record))
-        return Row(number, line, raw, {name: record[key] for name, key in self._fields(tuple(record))})
+        fields = self._fields(tuple(record))
+        if None in record.values():  # a synonym with a value beats a null
+            fields = fields + self._fields(tuple(key for key, value in record.items() if value is not None))
+        return Row(number, line, raw, {name: record[key] for name, key in fields})
 
     def checked(self, rows: Iterator[Row | BadRow], if_no_object: str) -> Iterator[Row | BadRow]:
         """The same rows, once those at the top have shown the needed columns or a payload."""

@@ -12,8 +12,10 @@ from tocsin.tables.rows import Row
 
 
 def _readable(column: pa.Array) -> pa.Array:
-    # Python's datetime has no nanoseconds. Arrow holds zoned times as UTC, so dropping the zone loses nothing.
-    return column.cast(pa.timestamp("us"), safe=False) if pa.types.is_timestamp(column.type) else column
+    """Times as text, since Python's datetime holds neither nanoseconds nor a year that is far out."""
+    if not pa.types.is_timestamp(column.type):
+        return column
+    return column.cast(pa.timestamp(column.type.unit)).cast(pa.string())  # Arrow holds zoned times as UTC
 
 
 class ParquetRows:

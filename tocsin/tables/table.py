@@ -4,7 +4,6 @@ import io
 import lzma
 import os
 import shutil
-import sys
 import tempfile
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -123,7 +122,7 @@ def open_table(
     matcher = Matcher(name, columns, options.columns, exports)
     with ExitStack() as stack:
         with _reading(name):
-            source = sys.stdin.fileno() if path == STDIN else path
+            source = 0 if path == STDIN else path
             file = stack.enter_context(open(source, "rb", closefd=path != STDIN))
             size = os.fstat(file.fileno()).st_size if file.seekable() else 0
             if file.peek(4).startswith(b"PK\x03\x04"):

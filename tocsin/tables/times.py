@@ -9,7 +9,7 @@ from itertools import chain
 from dateutil import parser
 
 from tocsin.errors import InputError, RowError
-from tocsin.tables.values import as_optional, shown
+from tocsin.tables.values import as_optional
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
@@ -19,7 +19,8 @@ _EARLIEST = datetime(1971, 1, 1, tzinfo=UTC)
 _GRACE = timedelta(days=1)
 
 _NUMBER = re.compile(r"(\d{1,19})(?:[.,](\d+))?")
-_YEAR_LAST = re.compile(r"(\d\d?)([/.-])(\d\d?)\2(\d{4}|\d\d)(?!\d),?\s*(.*)")
+_YEAR_LAST = re.compile(r"(?<![\d/.:-])(\d\d?)([/.-])(\d\d?)\2(\d{4}|\d\d)(?!\d),?\s*")
+_YEAR_FIRST = re.compile(r"\d{4}[/. -]\d\d?[/. -]\d")
 _TWITTER = re.compile(r"\w{3} \w{3} \d\d \d\d:\d\d:\d\d [+-]\d{4} \d{4}")
 _ISO_CLOCK = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d")
 _OFFSET_PREFIX = re.compile(r"(?:UTC|GMT)(?=[+-])")
@@ -55,11 +56,14 @@ def _from_text(text: str) -> datetime:
         return datetime.fromisoformat(f"{clock}{_ZONE_HOURS[zone]:+03}:00")
     if _TWITTER.fullmatch(text):
         return parsedate_to_datetime(text)
-    # dateutil reads GMT+3 the POSIX way, as three hours behind, and fills a missing part of the date from `default`.
-    text = _OFFSET_PREFIX.sub("", text)
-    one, other = (parser.parse(text, default=datetime(n, n, n, tzinfo=UTC), tzinfos=_zone) for n in (4, 8))
+    text = _OFFSET_PREFIX.sub("", text)  # dateutil would read GMT+3 the POSIX way, as three hours behind
+    # dateutil fills in and orders a date as it sees fit, so it must give the same answer under opposite advice.
+    one, other = (
+        parser.parse(text, default=datetime(n, n, n, tzinfo=UTC), dayfirst=dayfirst, tzinfos=_zone)
+        for n, dayfirst in ((4, False), (8, not _YEAR_FIRST.search(text)))
+    )
     if one != other:
-        raise ValueError("not a whole date")
+        raise ValueError("not one whole date")
     return one
 
 
@@ -80,15 +84,15 @@ class TimeReader:
             except RowError:
                 raise
             except (ValueError, ArithmeticError):
-                raise RowError("unreadable time", f"{shown(text)}. Write it like 2016-03-22T07:58:00Z") from None
+                raise RowError("unreadable time", "write it like 2016-03-22T07:58:00Z") from None
         else:
             raise RowError("no time")
         if time.tzinfo is None:
             time = time.replace(tzinfo=UTC)
         if time < _EARLIEST:
-            raise RowError("unreadable time", f"{shown(value)} is before 1971")
+            raise RowError("unreadable time", "it is before 1971")
         if time > datetime.now(UTC) + _GRACE:
-            raise RowError("future-dated", f"{shown(value)} has not come yet")
+            raise RowError("future-dated", f"it is {time:%F}")
         return (time - _EPOCH) // timedelta(milliseconds=1)
 
     def _parse(self, text: str) -> datetime:
@@ -96,24 +100,24 @@ class TimeReader:
             raise ValueError("too long for a time")
         if number := _NUMBER.fullmatch(text):
             return _from_number(number[1], number[2])
-        if match := _YEAR_LAST.fullmatch(text):
+        if match := _YEAR_LAST.search(text):
             day, month, year = int(match[1]), int(match[3]), int(match[4])
             # No convention puts the month first between dots.
-            if day != month and (self._order or ("dmy" if match[2] == "." else self._settle(text))) == "mdy":
+            if day != month and (self._order or ("dmy" if match[2] == "." else self._settle(match))) == "mdy":
                 day, month = month, day
             if year < 100:
                 year += 2000 if year < 70 else 1900
-            clock = re.sub(r"^(\d:)", r"0\1", match[5])
-            text = f"{date(year, month, day)} {clock}".strip()
+            clock = re.sub(r"^(\d:)", r"0\1", text[match.end() :])
+            text = f"{text[: match.start()]}{date(year, month, day)} {clock}".strip()
         return _from_text(text)
 
-    def _settle(self, text: str) -> str:
-        for value in chain([text], self._survey()):
-            if match := _YEAR_LAST.fullmatch(str(value).strip()):
+    def _settle(self, found: re.Match[str]) -> str:
+        for value in chain([found[0]], self._survey()):
+            if match := _YEAR_LAST.search(str(value)):
                 first, second = int(match[1]), int(match[3])
                 if 1 <= min(first, second) <= 12 < max(first, second) <= 31:
                     self._order = "dmy" if first > 12 else "mdy"
                     return self._order
-        first, second = map(int, re.findall(r"\d+", text)[:2])
+        first, second = int(found[1]), int(found[3])
         one, other = f"{first} {date(2000, second, first):%B}", f"{second} {date(2000, first, second):%B}"
-        raise InputError(f"{shown(text)} could be {one} or {other}. Pass --date-order dmy or mdy.")
+        raise InputError(f'"{found[0].strip(", ")}" could be {one} or {other}. Pass --date-order dmy or mdy.')

@@ -19,7 +19,7 @@ _DEGREES = re.compile(r"([-+]?\d+\.?\d*)\s*°?\s*([NSEW]?)")
 
 
 def shown(value: object) -> str:
-    """A value as a message quotes it."""
+    """A value as a message quotes it. Never for a file of posts, whose columns may have slipped."""
     text = str(value)
     return f'"{text}"' if len(text) <= 60 else f'"{text[:57]}..."'
 
@@ -50,10 +50,11 @@ def as_identifier(value: object, column: str) -> str | None:
     text = as_optional(value, column)
     if text and _ROUNDED.fullmatch(text):
         raise InputError(
-            f"the {column} {shown(text)} is a long number that was rounded, so different ones now look the same. "
+            f"the {column} {text} is a long number that was rounded, so different ones now look the same. "
             f"Export that column as text, or pass --column {column}= to do without it."
         )
-    return text
+    # pandas turns whole numbers into 55.0 once their column has a gap.
+    return text[:-2] if text and text.endswith(".0") and text[:-2].isdigit() else text
 
 
 def _degrees(text: str, hemispheres: str) -> float:
@@ -63,7 +64,7 @@ def _degrees(text: str, hemispheres: str) -> float:
     except ValueError:
         if (match := _DEGREES.fullmatch(text)) and match[2] in hemispheres:
             return -abs(float(match[1])) if match[2] == hemispheres[1] else float(match[1])
-        raise RowError("bad coordinates", f"{shown(text)} is not in decimal degrees") from None
+        raise RowError("bad coordinates", "write them in decimal degrees, like 36.2") from None
 
 
 def as_point(lat: object, lon: object) -> tuple[float, float] | None:

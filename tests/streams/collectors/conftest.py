@@ -3,7 +3,7 @@ import threading
 import pytest
 
 from tests.streams.collectors.servers import Jetstream, Web
-from tocsin.streams.collectors.live import Patience
+from tocsin.streams.collectors.live import Waits
 from tocsin.streams.items import Entry
 
 
@@ -58,11 +58,9 @@ def pauses():
 
 
 @pytest.fixture
-def patience(pauses):
-    """Makes a `Patience` that notes each pause in `pauses` and does not make it."""
-    return lambda silence_s=15: Patience(
-        silence_s, lambda closed, seconds: (pauses.append(seconds), closed.wait(0.001))
-    )
+def waits(pauses):
+    """Makes a `Waits` that notes each pause in `pauses` and does not make it."""
+    return lambda silence_s=15: Waits(silence_s, lambda closed, seconds: (pauses.append(seconds), closed.wait(0.001)))
 
 
 @pytest.fixture

@@ -40,11 +40,11 @@ def rules(web, monkeypatch):
     return rules
 
 
-def test_posts_keep_alives_and_error_lines(web, drive, patience, caplog):
+def test_posts_keep_alives_and_error_lines(web, drive, waits, caplog):
     caplog.set_level(logging.DEBUG)
     error = '{"errors": [{"title": "operational-disconnect"}]}\r\n'
     web.script[STREAM] += [Reply((line("first")[:30], line("first")[30:], "{cut\r\n", error))]
-    run = drive(XCollector(patience=patience())).until("last")
+    run = drive(XCollector(waits=waits())).until("last")
     assert run.texts == ["first", "last"]
     assert [bad.raw for bad in run.bad] == ["{cut"]
     request = web.asked(STREAM)[0]
@@ -55,44 +55,44 @@ def test_posts_keep_alives_and_error_lines(web, drive, patience, caplog):
     assert not any(secret in caplog.text for secret in (TOKEN, "first", "Kharkiv"))
 
 
-def test_a_keep_alive_is_an_empty_chunk(web, drive, patience):
+def test_a_keep_alive_is_an_empty_chunk(web, drive, waits):
     web.script[STREAM] += [Reply(("\r\n", HOLD))]
-    chunk = drive(XCollector(patience=patience())).step()
+    chunk = drive(XCollector(waits=waits())).step()
     assert (chunk.items, chunk.bad) == ([], [])
 
 
-def test_it_backs_off_as_x_asks(web, drive, patience, pauses):
+def test_it_backs_off_as_x_asks(web, drive, waits, pauses):
     web.script[STREAM] += [Reply((CUT,)), Reply(()), Reply((CUT,))] + [Reply(status=503)] * 8 + [Reply(status=429)] * 2
     web.script[STREAM] += [Reply(None, 429, {"Retry-After": "700"}), Reply((line("first"), CUT))]
-    drive(XCollector(patience=patience())).until("last")
+    drive(XCollector(waits=waits())).until("last")
     assert pauses == [0.25, 0.5, 0.75, 5, 10, 20, 40, 80, 160, 320, 320, 60, 120, 700, 0.25]
 
 
-def test_silence_reconnects(web, drive, patience):
+def test_silence_reconnects(web, drive, waits):
     web.script[STREAM] += [Reply((HOLD,))]
-    assert drive(XCollector(patience=patience(0.3))).until("last").keep_alives == 0
+    assert drive(XCollector(waits=waits(0.3))).until("last").keep_alives == 0
 
 
 @pytest.mark.parametrize(("away_s", "gap"), [(60, False), (3600, True)])
-def test_backfill(web, drive, patience, monkeypatch, caplog, away_s, gap):
+def test_backfill(web, drive, waits, monkeypatch, caplog, away_s, gap):
     monkeypatch.setenv("TOCSIN_X_BACKFILL", "true")
-    drive(XCollector(patience=patience()), str(int(time.time()) - away_s)).until("last")
+    drive(XCollector(waits=waits()), str(int(time.time()) - away_s)).until("last")
     assert web.asked(STREAM)[0].query["backfill_minutes"] == "5"
     assert ("cannot be recovered" in caplog.text) == gap
 
 
 @pytest.mark.parametrize("status", [401, 403, 302])
-def test_a_refusal_is_an_error_and_a_redirect_is_not_followed(web, drive, patience, status):
+def test_a_refusal_is_an_error_and_a_redirect_is_not_followed(web, drive, waits, status):
     web.script[STREAM] += [Reply(None, status, {"Location": f"{web.url}/elsewhere"})]
     with pytest.raises(InputError, match="TOCSIN_X_BEARER_TOKEN"):
-        drive(XCollector(patience=patience())).step()
+        drive(XCollector(waits=waits())).step()
     assert not web.asked("/elsewhere")
 
 
-def test_no_rules_is_an_error(rules, drive, patience):
+def test_no_rules_is_an_error(rules, drive, waits):
     rules.clear()
     with pytest.raises(InputError, match="x-rules add"):
-        drive(XCollector(patience=patience())).step()
+        drive(XCollector(waits=waits())).step()
 
 
 def rules_command(*words):

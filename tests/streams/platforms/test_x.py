@@ -99,6 +99,12 @@ def test_edits_and_deletions_have_the_key_of_the_first_version(read):
     assert [gone.deletion(HASHER).key for gone in others[2:]] == [post.key] * 3 + [post.author] * 2
 
 
+def test_an_edit_keeps_the_time_of_the_first_version(read):
+    later = "1764959000000000777"
+    edit = tweet_v2("Edited", id=later, edit_history_tweet_ids=[TWEET_ID, later], created_at="2025-01-01T00:00:00Z")
+    assert read({"data": edit})[0].time_ms == (int(TWEET_ID) >> 22) + 1_288_834_974_657
+
+
 def test_notices_are_skipped(read):
     notices = [
         {"limit": {"track": 5}},

@@ -10,7 +10,7 @@ from websockets.exceptions import InvalidStatus, WebSocketException
 from websockets.sync.client import ClientConnection, connect
 
 from tocsin.streams.collectors.failures import DroppedError, network_failure, refusal
-from tocsin.streams.collectors.live import LiveCollector, Patience, Session, decoded
+from tocsin.streams.collectors.live import LiveCollector, Session, Waits, decoded
 from tocsin.streams.collectors.settings import load_source_settings, server_at
 from tocsin.streams.items import BadPayload
 from tocsin.streams.platforms import Payload, Reading, bluesky, parse_as
@@ -35,9 +35,9 @@ class BlueskyCollector(LiveCollector):
     source = bluesky.SOURCE
     remedy = f"Check TOCSIN_BLUESKY_URL: it must end in /subscribe or /xrpc/{_V2_METHOD}."
 
-    def __init__(self, url: str | None = None, patience: Patience | None = None) -> None:
+    def __init__(self, url: str | None = None, waits: Waits | None = None) -> None:
         url = url or load_source_settings().bluesky_url
-        super().__init__(server_at(url, "TOCSIN_BLUESKY_URL", ("wss", "ws"), token=False), patience)
+        super().__init__(server_at(url, "TOCSIN_BLUESKY_URL", ("wss", "ws"), token=False), waits)
         logging.getLogger("websockets.client").setLevel(logging.INFO)  # below that, it logs each post
 
     def _url(self, cursor: str | None) -> str:
@@ -53,7 +53,7 @@ class BlueskyCollector(LiveCollector):
             with connect(
                 self._url(session.cursor),
                 proxy=None if self.server.is_loopback else True,
-                open_timeout=self.patience.silence_s,
+                open_timeout=self.waits.silence_s,
                 close_timeout=1,
                 ping_interval=None,  # a server that has stalled may still answer pings
                 max_size=MAX_LINE_CHARS,
@@ -69,7 +69,7 @@ class BlueskyCollector(LiveCollector):
     def _receive(self, socket: ClientConnection, session: Session) -> None:
         reading = Reading()
         while True:
-            event = decoded(socket.recv(self.patience.silence_s, decode=False))
+            event = decoded(socket.recv(self.waits.silence_s, decode=False))
             if isinstance(event, BadPayload):
                 session.deliver([event])
             elif event.get("$type") == "error":

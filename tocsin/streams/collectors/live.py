@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Patience:
+class Waits:
     silence_s: float = 30
     """X sends a keep-alive every 20 s, Mastodon every 15 s, and Bluesky is never quiet for a second."""
     wait: Callable[[threading.Event, float], object] = threading.Event.wait
@@ -61,10 +61,10 @@ class LiveCollector(ABC):
     remedy: str
     """What to check when the server refuses."""
 
-    def __init__(self, server: Server, patience: Patience | None) -> None:
+    def __init__(self, server: Server, waits: Waits | None) -> None:
         self.name = f"{self.source}:{server.address}"
         self.server = server
-        self.patience = patience or Patience()
+        self.waits = waits or Waits()
 
     @abstractmethod
     def listen(self, session: Session) -> None:
@@ -119,7 +119,7 @@ class LiveCollector(ABC):
             pause_s = max(self.pause_s(kind, failures[kind]), dropped.retry_after_s)
             failures[kind] += 1
             log.warning("%s: %s. Connecting again in %.3g s.", self.name, dropped, pause_s)
-            self.patience.wait(session.inbox.closed, pause_s)
+            self.waits.wait(session.inbox.closed, pause_s)
 
     def _refuse_hopeless(self, status: int | None, worked_before: bool) -> None:
         """Where the same request has worked, any refusal but that of the token may be a proxy's passing fault."""

@@ -14,7 +14,7 @@ from msgspec import structs
 
 from tocsin.errors import InputError
 from tocsin.streams.collectors.failures import DroppedError, refusal
-from tocsin.streams.collectors.live import LiveCollector, Patience, Session, decoded
+from tocsin.streams.collectors.live import LiveCollector, Session, Waits, decoded
 from tocsin.streams.collectors.settings import Server, load_source_settings, required_token, server_at
 from tocsin.streams.collectors.web import web_client
 from tocsin.streams.items import BadPayload, Entry, Item, Removal
@@ -62,11 +62,11 @@ class MastodonCollector(LiveCollector):
         "If the stream is on another host, set TOCSIN_MASTODON_STREAMING_URL."
     )
 
-    def __init__(self, url: str | None = None, patience: Patience | None = None) -> None:
+    def __init__(self, url: str | None = None, waits: Waits | None = None) -> None:
         settings = load_source_settings()
         if not (url := url or settings.mastodon_url):
             raise InputError("Set TOCSIN_MASTODON_URL to the server where you have an account, as in https://host.")
-        super().__init__(server_at(url, "TOCSIN_MASTODON_URL"), patience)
+        super().__init__(server_at(url, "TOCSIN_MASTODON_URL"), waits)
         where = "Make one with read:statuses under Preferences, Development."
         self._token = required_token(settings.mastodon_token, "TOCSIN_MASTODON_TOKEN", where)
         streaming_url = settings.mastodon_streaming_url
@@ -75,7 +75,7 @@ class MastodonCollector(LiveCollector):
         self._reading = Reading()
 
     def listen(self, session: Session) -> None:
-        with web_client(self.server, self.patience.silence_s) as client:
+        with web_client(self.server, self.waits.silence_s) as client:
             streaming = self._streaming or self._find_streaming(client)
             # The stream is opened first, so that nothing falls between the timeline and it.
             with self._get(client, f"{streaming.url}/api/v1/streaming/public") as response:

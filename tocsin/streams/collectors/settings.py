@@ -1,6 +1,5 @@
 """Where the services are, and the tokens for them. A token comes from the environment alone."""
 
-import ipaddress
 import re
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -9,6 +8,7 @@ from pydantic import SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from tocsin.errors import InputError
+from tocsin.settings import is_loopback
 
 
 class SourceSettings(BaseSettings):
@@ -51,13 +51,6 @@ class Server(NamedTuple):
     is_loopback: bool
 
 
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
-
-
 def server_at(url: str, variable: str, schemes: tuple[str, str] = ("https", "http"), token: bool = True) -> Server:
     """`schemes` are the encrypted one and the clear one. A message never quotes the URL, which may hold a secret."""
     try:
@@ -71,6 +64,6 @@ def server_at(url: str, variable: str, schemes: tuple[str, str] = ("https", "htt
             f"Correct it, on the command line or in {variable}."
         )
     host = parts.hostname or ""
-    if token and parts.scheme != schemes[0] and not _is_loopback(host):
+    if token and parts.scheme != schemes[0] and not is_loopback(host):
         raise InputError(f"The token would go to {host} in clear text. Use {schemes[0]}:// in {variable}.")
-    return Server(parts.geturl().rstrip("/"), host, parts.netloc.lower(), _is_loopback(host))
+    return Server(parts.geturl().rstrip("/"), host, parts.netloc.lower(), is_loopback(host))

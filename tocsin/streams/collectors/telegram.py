@@ -10,7 +10,7 @@ import msgspec
 
 from tocsin.errors import InputError, RowError
 from tocsin.streams.collectors.failures import DroppedError, doubling, refusal
-from tocsin.streams.collectors.live import LiveCollector, Patience, Session, decoded
+from tocsin.streams.collectors.live import LiveCollector, Session, Waits, decoded
 from tocsin.streams.collectors.settings import load_source_settings, required_token, server_at
 from tocsin.streams.collectors.web import web_client
 from tocsin.streams.platforms import Payload, Reading, parse_as, telegram
@@ -41,9 +41,9 @@ class TelegramCollector(LiveCollector):
     source = telegram.SOURCE
     remedy = "Check TOCSIN_TELEGRAM_TOKEN against the token that @BotFather gave, and TOCSIN_TELEGRAM_URL."
 
-    def __init__(self, url: str | None = None, patience: Patience | None = None) -> None:
+    def __init__(self, url: str | None = None, waits: Waits | None = None) -> None:
         settings = load_source_settings()
-        super().__init__(server_at(url or settings.telegram_url, "TOCSIN_TELEGRAM_URL"), patience)
+        super().__init__(server_at(url or settings.telegram_url, "TOCSIN_TELEGRAM_URL"), waits)
         self._token = required_token(settings.telegram_token, "TOCSIN_TELEGRAM_TOKEN", "@BotFather gives one.")
         self._reading = Reading(homes=load_homes())
         # Update ids belong to a bot, whose id starts its token and outlives it.
@@ -54,7 +54,7 @@ class TelegramCollector(LiveCollector):
         return doubling(1, 60, failures)  # a 429 says itself how long to wait
 
     def listen(self, session: Session) -> None:
-        with web_client(self.server, self.patience.silence_s) as client:
+        with web_client(self.server, self.waits.silence_s) as client:
             while True:
                 session.inbox.await_durable()  # the next offset makes Telegram forget what lies before it
                 offset, answered_s = map(int, (session.cursor or f"0@{time.time():.0f}").split("@"))
@@ -68,7 +68,7 @@ class TelegramCollector(LiveCollector):
                 session.deliver(results, f"{offset}@{time.time():.0f}")
 
     def _poll(self, client: httpx.Client, offset: int) -> list[Payload]:
-        request = {"timeout": int(self.patience.silence_s * 2 / 3), "allowed_updates": telegram.UPDATE_KINDS}
+        request = {"timeout": int(self.waits.silence_s * 2 / 3), "allowed_updates": telegram.UPDATE_KINDS}
         url = f"{self.server.url}/bot{self._token}/getUpdates"
         response = client.post(url, json=request | ({"offset": offset} if offset else {}))
         try:

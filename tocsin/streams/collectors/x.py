@@ -6,7 +6,7 @@ from typing import NoReturn
 
 from tocsin.errors import InputError
 from tocsin.streams.collectors.failures import DroppedError, doubling
-from tocsin.streams.collectors.live import LiveCollector, Patience, Session, decoded
+from tocsin.streams.collectors.live import LiveCollector, Session, Waits, decoded
 from tocsin.streams.collectors.settings import load_source_settings
 from tocsin.streams.collectors.x_api import REMEDY, XApi
 from tocsin.streams.items import BadPayload, Entry
@@ -32,9 +32,9 @@ class XCollector(LiveCollector):
     source = tweets.SOURCE
     remedy = REMEDY + " TOCSIN_X_BACKFILL needs Enterprise access."
 
-    def __init__(self, url: str | None = None, patience: Patience | None = None) -> None:
-        self._api = XApi(url, (patience or Patience()).silence_s)
-        super().__init__(self._api.server, patience)
+    def __init__(self, url: str | None = None, waits: Waits | None = None) -> None:
+        self._api = XApi(url, (waits or Waits()).silence_s)
+        super().__init__(self._api.server, waits)
         self._backfill = load_source_settings().x_backfill
         self._reading = Reading()
 

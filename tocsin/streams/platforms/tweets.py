@@ -79,7 +79,8 @@ def tweet(
     return reading.entry(
         SOURCE,
         first,
-        time=time or minted,
+        # An edit has its own time, which may fall in the next week, where it would count again.
+        time=(minted or time) if len({str(version) for version in versions if version}) > 1 else (time or minted),
         author=author,
         # In place of a withheld text X puts a notice, which names a country.
         text="" if _WITHHELD.match(text) else html.unescape(text),

@@ -93,7 +93,7 @@ def _is_response(record: Payload) -> bool:
     if not isinstance(first, dict):
         return False
     marked = record.keys() & {"includes", "matching_rules", "__twarc"} or _is_flattened(first)
-    return _is_event(first) or ("text" in first and bool(marked or "author_id" in first or _is_snowflake(first)))
+    return _is_event(first) or ("text" in first and bool(marked or _is_snowflake(first)))
 
 
 def _is_snowflake(record: Payload) -> bool:
