@@ -1,6 +1,7 @@
 """The real command with a scorer that misbehaves on demand, and a way to keep such processes running."""
 
 import os
+import signal
 import sys
 import time
 from pathlib import Path
@@ -9,7 +10,7 @@ POISON = "POISON"
 
 
 class Services:
-    """Long-running commands. Touch `fail-once`, `stall` or `poison` in `folder` to have their scorer do that."""
+    """Long-running commands. Touch `fail-once`, `slow`, `stall` or `poison` in `folder` to affect the scorer."""
 
     def __init__(self, folder):
         folder.mkdir()
@@ -46,9 +47,12 @@ def main():
     from tocsin import cli
     from tocsin.model.scorer import Scorer
 
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job starts with it ignored
     folder, score = Path(os.environ["FAULTS"]), Scorer.score
 
     def faulty(self, texts):
+        if (folder / "slow").exists():
+            time.sleep(0.05)
         while (folder / "stall").exists():
             time.sleep(0.05)
         if texts and (folder / "fail-once").exists():

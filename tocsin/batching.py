@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import groupby
+from operator import attrgetter
 from typing import TypeVar
 
 from msgspec.structs import replace
@@ -56,7 +57,8 @@ def holding(batch: Batch, contents: Iterable[Record]) -> Batch:
 
 def merged(batches: Iterable[Batch]) -> Iterator[Batch]:
     """Join neighbours that differ only in contents. One with a receipt stays apart, as it is accounted for alone."""
-    for _, group in groupby(batches, lambda b: (b.key_fingerprint, b.replayed, b.receipt, b.cell_deg, b.model)):
+    header = attrgetter("key_fingerprint", "replayed", "covers_from_ms", "receipt", "cell_deg", "model")
+    for _, group in groupby(batches, header):
         first, *rest = alike = list(group)
         if not rest or first.receipt:
             yield from alike

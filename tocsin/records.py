@@ -33,6 +33,7 @@ class Outcome(StrEnum):
     COUNTED = "counted"
     DUPLICATE = "duplicate"
     SEALED = "sealed week"
+    OTHER_MODEL = "week of another model"
     DEAD = "dead letter"
 
 
@@ -92,6 +93,8 @@ class ModelInfo(Struct, frozen=True):
     """Of its weights, thresholds and text cleaning. It is the same on every machine and back end."""
     thresholds: dict[str, float]
     """By signal, in the order of the scores."""
+    exclusive: bool = False
+    """Whether its signals are classes of which each post gets one."""
 
     def flags(self, scores: Sequence[float]) -> list[bool]:
         return [score >= threshold for score, threshold in zip(scores, self.thresholds.values(), strict=True)]
@@ -140,6 +143,8 @@ class UnplacedPost(Struct, frozen=True, gc=False, array_like=True):
     source: str
     time_ms: int
     reason: Unplaced
+    cell: int | None = None
+    """Where a post outside the area of interest was, so that its cell does not pass for calm."""
 
 
 class ScoredPost(Struct, frozen=True, gc=False, array_like=True):
@@ -177,6 +182,8 @@ class Batch(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknow
     key_fingerprint: str
     collected_ms: int
     replayed: bool = False
+    covers_from_ms: int = 0
+    """Earlier posts count, but are no sign that their hour was watched: a poster may backdate them."""
     receipt: tuple[str, int] | None = None
     """The replay that waits for this batch, and the batch's number in it."""
     cell_deg: float | None = None

@@ -1,14 +1,14 @@
 import gzip
 import random
 import signal
-import subprocess
 
 import psutil
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.support import Tocsin, stored_posts, wait_for, write_csv
+from tests.streams.collectors.servers import skeet
+from tests.support import Tocsin, append, stored_posts, wait_for, write_csv
 from tocsin.app import parts
 from tocsin.app.replay import replay
 from tocsin.app.scenario import generate
@@ -19,6 +19,10 @@ from tocsin.store.store import open_store
 from tocsin.tables import ReadOptions
 
 ROWS = random.Random(1).sample(generate(1), 500)
+
+
+def on_disk(cli):
+    return b"".join(path.read_bytes() for path in cli.data_dir.rglob("*") if path.is_file())
 
 
 @pytest.fixture(scope="module")
@@ -53,7 +57,8 @@ def test_the_account_adds_up(cli, tmp_path):
 
     again = cli("replay", file)
     assert "duplicate 6" in " ".join(again.stdout.split())
-    assert 'row 8 (line 9): unreadable time: "yesterday"' in again.stderr
+    assert "row 8 (line 9): unreadable time" in again.stderr
+    assert "yesterday" not in again.stderr
 
 
 @settings(max_examples=5)
@@ -71,9 +76,10 @@ def test_order_batch_size_and_repeats_change_nothing(tmp_path_factory, straight,
 
 
 @pytest.mark.parametrize("victims", ["command", "command and server", "interrupt"])
-def test_a_replay_killed_halfway_is_finished_by_the_next(cli, straight, victims):
+def test_a_replay_killed_halfway_is_finished_by_the_next(cli, straight, services, victims):
+    (services.folder / "slow").touch()
     with embedded_server(cli.data_dir / "store") as url, open_store(cli.data_dir) as store, connect(url) as client:
-        with cli.start("replay", straight.file, "--batch-size", 2, stdout=subprocess.DEVNULL) as process:
+        with services.start(cli, "replay", straight.file, "--batch-size", 2) as process:
             wait_for(lambda: stored_posts(store) > 50, every_s=0.005)
             process.send_signal(signal.SIGINT if victims == "interrupt" else signal.SIGKILL)
             if victims == "command and server":
@@ -98,13 +104,24 @@ def test_another_model_names_its_own_signals_and_cannot_mix_in(cli, straight, ti
     assert straight.cells() == before
     cli.replay(straight.file, *model)
     assert {"pre7geo10_mean", "'=1+1_voices"} < set(cli.rows()[0])
+    assert b"tocsin:evidence" not in on_disk(cli), "every post gets one of its two classes"
 
 
 def test_the_store_holds_no_names_and_no_calm_text(straight):
-    held = b"".join(path.read_bytes() for path in straight.data_dir.rglob("*") if path.is_file())
-    assert b"tocsin:meta" in held
+    held = on_disk(straight)
+    assert b"tocsin:evidence" in held
     assert b"exercise-" not in held
     assert b"bakery" not in held
+
+
+def test_a_replayed_deletion_erases_the_text_from_disk(cli, tmp_path):
+    cli.replay(append(tmp_path / "posts.jsonl", [skeet("Gunmen killed nine people in Aleppo", rkey="a")]))
+    assert b"tocsin:evidence" in on_disk(cli)
+    assert cli.replay(append(tmp_path / "gone.jsonl", [skeet(rkey="a", operation="delete")]))["skipped"] == {
+        "deletion": 1
+    }
+    assert b"tocsin:evidence" not in on_disk(cli)
+    assert cli.rows()[0]["violence_voices"] == "1"
 
 
 def test_posts_before_the_damage_in_a_file_are_kept(cli, tmp_path):

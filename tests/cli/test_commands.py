@@ -99,6 +99,7 @@ def test_a_failed_download_is_explained(cli, posts, tmp_path):
         (["--batch-size", "0"], {}, "--batch-size is not valid"),
         ([], {"TOCSIN_LOCATION_ORDER": "text,stars"}, "TOCSIN_LOCATION_ORDER is not valid"),
         ([], {"TOCSIN_REDIS": "localhost"}, "not a Redis URL"),
+        ([], {"TOCSIN_REDIS": "redis://127.0.0.1:1?colour=red"}, "not a Redis URL"),
         (["--column", "Body"], {}, "must look like text=Body"),
         (["--column", "words=Body"], {}, 'no field "words"'),
         (["--encoding", "runes"], {}, 'no "runes"'),

@@ -10,7 +10,19 @@ from kafka.admin import ConfigResource, ConfigResourceType
 
 from tests.cluster.broker import PASSWORD, USER
 from tests.faults import POISON
-from tests.support import append, free_port, healthy, json_lines, listening, metrics, recent, stored_posts, wait_for
+from tests.support import (
+    MODEL,
+    append,
+    free_port,
+    healthy,
+    json_lines,
+    listening,
+    metrics,
+    recent,
+    scored,
+    stored_posts,
+    wait_for,
+)
 from tocsin.agents.ledger import Ledger
 from tocsin.app import parts
 from tocsin.app.scenario import generate
@@ -51,10 +63,10 @@ def test_a_cluster_stores_what_embedded_mode_does(node, cli, services, tmp_path,
     assert {row["status"] for row in json_lines(node("doctor", "--format", "jsonl").stdout)} == {"ok"}
 
     exact = struct.pack(">d", witness["lat"])
-    posts, placed, scored = (topic_bytes(node, name) for name in ("posts", "placed", "scored"))
+    posts, placed, results = (topic_bytes(node, name) for name in ("posts", "placed", "scored"))
     assert b"a-witness" not in posts
     assert (exact in posts, exact in placed) == (True, False)
-    assert (b"Quiet here" in placed, b"Quiet here" in scored) == (True, False)
+    assert (b"Quiet here" in placed, b"Quiet here" in results) == (True, False)
 
     worker.terminate()
     assert worker.wait(10) == 0
@@ -133,6 +145,16 @@ def test_a_scorer_with_another_key_stops_before_it_miscounts(node, cluster, serv
     assert services.start(node, "worker", "score").wait(60) == 2
     assert "TOCSIN_HASH_KEY is not the one" in services.logs()
     assert cluster.topics.lag("score") == 1
+
+
+def test_a_batch_from_a_misconfigured_worker_does_not_block_the_rest(node, cluster, services, shared_store):
+    header = {"key_fingerprint": parts.hasher(node.settings).fingerprint(), "collected_ms": 0, "model": MODEL}
+    batches = [Batch(**header, cell_deg=size, scored=[scored(1)], replayed=True) for size in (0.1, 0.05)]
+    cluster.publisher.send("scored", map(envelopes.encode, batches))
+    services.start(node, "worker", "aggregate")
+    wait_for(lambda: stored_posts(shared_store) == 1 and not cluster.topics.lag("aggregate"))
+    assert [letter.reason for letter in cluster.letters.pending()] == ["made with another model, grid or key"]
+    assert "cells of 0.05°, not 0.1°" in services.logs()
 
 
 def test_the_ledger_refuses_to_pass_a_record_and_reports_expired_ones(node, cluster, caplog):

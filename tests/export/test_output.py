@@ -6,12 +6,12 @@ import rasterio
 import rioxarray  # noqa: F401  (adds .rio)
 import xarray as xr
 
-from tests.support import MODEL, scored, write
+from tests.support import MODEL, ms, scored, write
 from tocsin.errors import InputError
 from tocsin.export.cube import Cube
 from tocsin.export.output import export, manifest_path
 from tocsin.geo.grid import Grid
-from tocsin.records import ModelInfo
+from tocsin.records import ModelInfo, Unplaced, UnplacedPost
 
 SYRIA = "35.5,32.3,42.5,37.4"
 ALEPPO = 36.2021, 37.1343
@@ -86,6 +86,17 @@ def test_the_tensor_tells_missing_from_calm(store, writer, tmp_path):
         ("2015-W47", None),
         ("2015-W48", other.digest),
     ]
+
+
+def test_what_was_not_watched_is_not_calm(store, writer, tmp_path):
+    baghdad = UnplacedPost(2, "table", ms("2015-11-13T21:00"), Unplaced.OUTSIDE, Grid().cell(33.34, 44.41))
+    backdated = at(ALEPPO, 3, when="2015-11-03T00:00")
+    write(writer, [at(ALEPPO), backdated], [baghdad], replayed=False, covers_from_ms=ms("2015-11-13T00:00"))
+    export(Cube(store, "35,32,46,38"), tmp_path / "out.zarr")
+    stray, watched = xr.open_zarr(tmp_path / "out.zarr", chunks=None).features.sel(channel="posts")
+    assert (stray.hours_covered, stray.notnull().sum(), stray.sum()) == (0, 1, 1)
+    assert (watched.isnull().sum(), watched.sum()) == (1, 1)
+    assert watched.sel(y=33.34, x=44.41, method="nearest").isnull()
 
 
 def test_both_formats_hold_the_same_values_across_tiles(store, writer, tmp_path):

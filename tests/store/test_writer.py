@@ -119,6 +119,18 @@ def test_a_week_scored_by_another_model_refuses_the_whole_batch(store, writer):
     assert write(writer, [scored(2, "2015-01-01T00:00")], model=other) == {"counted": 1}
 
 
+def test_after_a_change_of_model_a_late_post_does_not_hold_up_a_live_feed(writer):
+    write(writer, [scored(1)])
+    live = {"model": replace(MODEL, digest="1" * 16), "replayed": False}
+    posts = [scored(2), scored(3, "2015-11-16T09:00")]
+    with pytest.raises(StoreError, match="cannot mix two models"):
+        write(writer, posts, collected_ms=ms("2015-11-15T23:59"), **live)
+    assert write(writer, posts, collected_ms=ms("2015-11-16T09:00"), **live) == {
+        "week of another model": 1,
+        "counted": 1,
+    }
+
+
 @pytest.mark.parametrize("scores", [(float("nan"), 0), (2, 0), (0.5,)])
 def test_a_bad_score_writes_nothing(store, writer, scores):
     with pytest.raises(ValueError, match=r"score|zip"):

@@ -92,6 +92,9 @@ class Quarantine:
         self._count_failure(reason)
         self._put(payload, reason)
 
+    def end_run(self) -> None:
+        self._run = 0
+
     def _attempt(self, step: Callable[[Batch], T], batch: Batch) -> T | _Failure:
         try:
             result = self.patience(lambda: step(batch))
@@ -100,7 +103,7 @@ class Quarantine:
         except Exception as error:  # noqa: BLE001
             return _Failure(cause(error))
         if getattr(batch, self.works_on):
-            self._run = 0
+            self.end_run()
         return result
 
     def _culprits(self, step: Callable[[Batch], T], batch: Batch, suspects: list[Record]) -> list[tuple[Record, str]]:

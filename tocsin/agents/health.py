@@ -1,7 +1,6 @@
 """Health means progress: a live process that moves nothing is not healthy."""
 
 import hmac
-import ipaddress
 import json
 import threading
 import time
@@ -13,7 +12,7 @@ import prometheus_client
 
 from tocsin.agents import metrics
 from tocsin.errors import InputError
-from tocsin.settings import Settings
+from tocsin.settings import Settings, is_loopback
 
 
 class Health:
@@ -33,13 +32,6 @@ class Health:
     def report(self) -> dict[str, bool]:
         now = self._clock()
         return {part: last is not None and now - last < self._stall_s for part, last in dict(self._progress).items()}
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 @contextmanager
@@ -78,7 +70,7 @@ def monitored(settings: Settings) -> Iterator[Health]:
         yield health
         return
     address = settings.metrics_host, settings.metrics_port
-    if not token and not _is_loopback(address[0]):
+    if not token and not is_loopback(address[0]):
         raise InputError(f"Serving metrics on {address[0]} needs a token. Set TOCSIN_METRICS_TOKEN.")
     try:
         server = ThreadingHTTPServer(address, Handler)

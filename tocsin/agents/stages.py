@@ -18,10 +18,11 @@ def locate(batch: Batch, locator: Locator, grid: Grid, area: Area | None) -> Bat
         where = locator.locate(post.text, post.clues)
         if not isinstance(where, Location):
             unplaced.append(UnplacedPost(post.key, post.source, post.time_ms, where))
-        elif area and not area.holds(where):
-            unplaced.append(UnplacedPost(post.key, post.source, post.time_ms, Unplaced.OUTSIDE))
+            continue
+        cell = grid.cell(where.lat, where.lon)
+        if area and not area.holds(where):
+            unplaced.append(UnplacedPost(post.key, post.source, post.time_ms, Unplaced.OUTSIDE, cell))
         else:
-            cell = grid.cell(where.lat, where.lon)
             placed.append(
                 PlacedPost(post.key, post.source, post.time_ms, post.author, post.text, cell, where.basis, post.alias)
             )
@@ -40,7 +41,8 @@ def score(batch: Batch, scorer: Scorer, hasher: Hasher) -> Batch:
             cell=post.cell,
             basis=post.basis,
             scores=scores,
-            evidence=post.text if any(scorer.model.flags(scores)) else None,
+            # Among exclusive classes nearly every post is flagged as something, if only as calm.
+            evidence=post.text if not scorer.model.exclusive and any(scorer.model.flags(scores)) else None,
             alias=post.alias,
         )
         for post, scores in zip(batch.placed, scorer.score([post.text for post in batch.placed]), strict=True)

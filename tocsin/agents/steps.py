@@ -53,6 +53,7 @@ class Aggregate:
         metrics.LATENCY.observe((now_ms() - batch.collected_ms) / 1000)
         for outcome, posts in tally.items():
             metrics.OUTCOMES.labels(outcome).inc(posts)
-        if tally[Outcome.SEALED] and not batch.replayed:
-            log.warning("Refused %s posts for sealed weeks.", tally[Outcome.SEALED])
+        for refusal in (Outcome.SEALED, Outcome.OTHER_MODEL):
+            if tally[refusal] and not batch.replayed:
+                log.warning("Refused %s late posts: %s.", tally[refusal], refusal)
         return tally

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 
-import msgspec
+from msgspec.structs import replace
 
 from tocsin.agents import metrics
 from tocsin.agents.failures import Patience
@@ -22,10 +22,10 @@ from tocsin.store.feeds import Feed, feeds, save_feed
 from tocsin.store.store import Store
 from tocsin.store.upkeep import oldest_open_week
 from tocsin.streams.collectors.base import Chunk, Collector
-from tocsin.streams.dead_letters import expire_files
+from tocsin.streams.collectors.file import FileCollector
 from tocsin.streams.intake import anonymised
 from tocsin.streams.items import Entry, Item
-from tocsin.streams.rejects import Rejects
+from tocsin.streams.rejects import Rejects, expire_rejects
 from tocsin.tables import BadRow
 from tocsin.weeks import HOUR_MS, now_ms, week_of_hour
 
@@ -34,6 +34,7 @@ Sink = Callable[[Batch], object]
 
 _MAX_RUN = 1000
 _CURSOR_RETRY_S = 10
+_LONGEST_CATCH_UP_MS = 36 * HOUR_MS
 
 log = logging.getLogger(__name__)
 
@@ -42,20 +43,21 @@ class _Refusals:
     """Payloads that cannot be used. They still hold names, so they stay on the collector's own disk, for 72 hours."""
 
     def __init__(self, settings: Settings, feed: str) -> None:
-        self._folder = settings.data_dir / "live"
+        self._data_dir = settings.data_dir
         self._feed = feed
-        self._hour = now_ms() // HOUR_MS
-        self._rejects = Rejects(self._folder)
-        expire_files(self._rejects.path.parent, now_ms())
+        self._open()
+
+    def _open(self) -> None:
+        expire_rejects(self._data_dir)
+        self._hour, self._rejects = now_ms() // HOUR_MS, Rejects(self._data_dir, live=True)
 
     def add(self, number: int, raw: str, error: RowError) -> None:
         self._rejects.add(self._feed, BadRow(number, None, raw, error))
 
     def turn_over(self) -> None:
-        if (hour := now_ms() // HOUR_MS) != self._hour:
+        if now_ms() // HOUR_MS != self._hour:
             self.close()
-            self._hour, self._rejects = hour, Rejects(self._folder)
-            expire_files(self._rejects.path.parent, now_ms())
+            self._open()
 
     def close(self) -> None:
         self._rejects.close()
@@ -90,7 +92,7 @@ class Feeder:
         items = []
         for item in chunk.items:
             if error := self._untimely(item, now, oldest):
-                refused.append((msgspec.json.encode(item).decode(), error))
+                refused.append(("", error))  # it is no mystery, so nothing of the post needs keeping
             else:
                 items.append(item)
         self._refusals.turn_over()
@@ -116,19 +118,30 @@ class Feeder:
             try:
                 save_feed(self._store, self._collector.name, feed)
             except UnavailableError as error:
+                if not self._settings.redis:
+                    raise  # an embedded server does not come back by itself
                 log.warning("%s Collecting goes on, and the cursor is saved later.", error)
                 self._save_at = time.monotonic() + _CURSOR_RETRY_S
+
+    def _covers_from(self, feed: Feed) -> int:
+        """The hour since which the source was watched, or can be caught up with. An operator's file is believed."""
+        if isinstance(self._collector, FileCollector):
+            return 0
+        return max(feed.heard_ms or now_ms(), now_ms() - _LONGEST_CATCH_UP_MS) // HOUR_MS * HOUR_MS
 
     def run(self, stop: threading.Event, patience: Patience) -> None:
         collector = self._collector
         feed = patience(partial(feeds, self._store)).get(collector.name, Feed())
         log.info("Collecting from %s%s.", collector.name, ", from its stored cursor" if feed.cursor else "")
+        header = Batch(
+            key_fingerprint=self._hasher.fingerprint(), collected_ms=0, covers_from_ms=self._covers_from(feed)
+        )
         with closing(self._refusals):
             for chunk in collector.read(feed.cursor, stop):
                 now = now_ms()
                 skipped: Counter[str] = Counter()
                 records = anonymised(self._usable(chunk, now), self._hasher, skipped)
-                batch = holding(Batch(key_fingerprint=self._hasher.fingerprint(), collected_ms=now), records)
+                batch = holding(replace(header, collected_ms=now), records)
                 if batch.posts or batch.deletions:
                     patience(partial(self._sink, batch))
                 feed = Feed(chunk.cursor or feed.cursor, now, now if batch.posts else feed.post_ms)

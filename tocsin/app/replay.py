@@ -23,7 +23,9 @@ from tocsin.settings import Settings
 from tocsin.store.identity import Kind
 from tocsin.store.receipts import Receipts
 from tocsin.store.store import Store
+from tocsin.store.upkeep import rewrite_daily
 from tocsin.streams import envelopes
+from tocsin.streams.intake import DELETION
 from tocsin.streams.rejects import Rejects
 from tocsin.tables import ReadOptions
 
@@ -121,6 +123,8 @@ def replay(
             scorer = parts.scorer(settings)
             pipeline = wiring.pipeline(settings, writer, scorer, Patience())
             tally, backend = _in_process(pipeline.replay(batches), report), scorer.backend.name
+    if archive.skipped[DELETION]:
+        rewrite_daily(store, now=True)
 
     def with_outcomes(reasons: Counter[str], *outcomes: str) -> dict[str, int]:
         return dict((reasons + Counter({str(outcome): tally[outcome] for outcome in outcomes})).most_common())

@@ -9,6 +9,7 @@ from tocsin.settings import Settings
 from tocsin.store import upkeep
 from tocsin.store.store import Store
 from tocsin.streams.dead_letters import FolderLetters
+from tocsin.streams.rejects import expire_rejects
 from tocsin.weeks import now_ms
 
 _EVERY_S = 600
@@ -19,6 +20,7 @@ log = logging.getLogger(__name__)
 def erase_expired(store: Store, settings: Settings) -> None:
     upkeep.rewrite_daily(store)
     FolderLetters(settings.data_dir).expire()
+    expire_rejects(settings.data_dir)
 
 
 def keep_up(store: Store, settings: Settings, stop: threading.Event) -> None:

@@ -5,9 +5,10 @@ import math
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
+from copy import copy
 from functools import partial
 
-from tocsin.agents.failures import Patience
+from tocsin.agents.failures import Patience, Quarantine
 from tocsin.agents.health import monitored
 from tocsin.agents.steps import Aggregate, Transform
 from tocsin.app import parts, wiring
@@ -37,14 +38,19 @@ def _score(step: Transform, fingerprint: str, batch: Batch) -> Batch:
     return step(batch)
 
 
-def _store(step: Aggregate, store: Store, batch: Batch) -> None:
+def _store(step: Aggregate, store: Store, misfits: Quarantine, batch: Batch) -> None:
     try:
         step(batch)
     except MismatchError as error:
-        if batch.receipt is None:
-            raise
-        # The replay still has its files, so it gets the refusal, and the live feed goes on.
-        step.patience(partial(Receipts(store, batch.receipt[0]).refuse, str(error)))
+        if batch.receipt:
+            # The replay still has its files, so it gets the refusal, and the live feed goes on.
+            step.patience(partial(Receipts(store, batch.receipt[0]).refuse, str(error)))
+        else:
+            # Stopping here would block the stage for 72 hours, however soon the worker at fault was corrected.
+            log.error("Check the settings of the locate and score workers. %s", error)
+            misfits.refuse(envelopes.encode(batch), "made with another model, grid or key")
+    else:
+        misfits.end_run()
 
 
 def work(stages: Sequence[str], settings: Settings) -> None:
@@ -69,7 +75,7 @@ def work(stages: Sequence[str], settings: Settings) -> None:
         if "aggregate" in stages:
             store = stack.enter_context(parts.store(settings))
             aggregate = made.aggregate(wiring.claim(settings, store))
-            works.append(Work(partial(_store, aggregate, store), aggregate.quarantine))
+            works.append(Work(partial(_store, aggregate, store, copy(aggregate.quarantine)), aggregate.quarantine))
             threading.Thread(target=keep_up, args=(store, settings, stop), daemon=True).start()
         log.info("Running %s on %s.", ", ".join(stages), cluster.connection.place)
         serve(cluster.connection, cluster.topics, works, health, stop)

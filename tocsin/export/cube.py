@@ -32,7 +32,7 @@ class Tile:
 
 
 class Cube:
-    """Counts are 0 where a covered week has no posts. NaN is for an uncovered week, an unscored signal or no mean."""
+    """Counts are 0 where a covered week has no posts. Whatever was not watched or not scored is NaN."""
 
     def __init__(
         self, store: Store, bbox: str | None = None, first: str | None = None, last: str | None = None
@@ -60,17 +60,21 @@ class Cube:
         self.posts_read = 0
 
     def tiles(self, week: str) -> Iterator[Tile]:
-        """Nothing for an uncovered week."""
+        """Nothing for a week with no posts at all."""
         if not (model := self._models.get(week)):
             return
+        unknown: list[float | None] = [None] * len(self.channels)
+        measured = dict.fromkeys(self._store.dropped(week), unknown)
+        measured |= {counts.cell: counts.measures(self._signals) for counts in self._store.cells(week, model)}
         filled = defaultdict(list)
-        for counts in self._store.cells(week, model):
-            if pixel := self.frame.pixel(counts.cell):
-                self.posts_read += counts.posts
-                filled[pixel[0] // TILE * TILE, pixel[1] // TILE * TILE].append((pixel, counts.measures(self._signals)))
+        for cell, measures in measured.items():
+            if pixel := self.frame.pixel(cell):
+                self.posts_read += int(measures[0] or 0)
+                filled[pixel[0] // TILE * TILE, pixel[1] // TILE * TILE].append((pixel, measures))
         calm = CellWeek(week, 0, 0, 0, dict.fromkeys(model.thresholds, SignalCounts(np.nan, 0, 0)))
+        elsewhere = calm.measures(self._signals) if self.hours_covered[self.weeks.index(week)] else unknown
         height, width = self.frame.shape
-        blank = np.tile(np.array(calm.measures(self._signals), np.float32)[:, None, None], (1, TILE, TILE))
+        blank = np.tile(np.array(elsewhere, np.float32)[:, None, None], (1, TILE, TILE))
         for top, left in product(range(0, height, TILE), range(0, width, TILE)):
             values = blank[:, : height - top, : width - left]
             if cells := filled.get((top, left)):

@@ -23,6 +23,15 @@ def _is_export(folder: Path) -> bool:
     )
 
 
+def _earlier_files(out: Path) -> list[str]:
+    try:
+        return list(json.loads(manifest_path(out).read_bytes())["files"])
+    except FileNotFoundError:
+        return []
+    except (ValueError, LookupError, TypeError):
+        raise InputError(f"{manifest_path(out)} is not Tocsin's, so it is left alone. Choose another name.") from None
+
+
 def _zarr(cube: Cube, out: Path, track: Track) -> list[Path]:
     from tocsin.export.zarr_store import write_zarr
 
@@ -37,7 +46,7 @@ def _geotiffs(cube: Cube, out: Path, track: Track) -> list[Path]:
     from tocsin.export.geotiff import write_geotiff
 
     paths = {week: out.with_stem(f"{out.stem}_{week}") for week in cube.weeks}
-    earlier = json.loads(manifest.read_bytes())["files"] if (manifest := manifest_path(out)).exists() else []
+    earlier = _earlier_files(out)
     with scratch_beside(out) as scratch:
         for week in track(cube.weeks):
             write_geotiff(cube, week, scratch / paths[week].name)

@@ -13,7 +13,7 @@ from tocsin.model.source import signature
 GRAPH_FILE = "int8.xml"
 INFO_FILE = "info.json"
 TOKENIZER_FILE = "tokenizer.json"
-_CONVERSION_VERSION = 1
+_CONVERSION_VERSION = 2
 
 log = logging.getLogger(__name__)
 

@@ -56,8 +56,8 @@ def convert(name: str, folder: Path) -> None:
             try:
                 _write_graph(network, probes, draft / GRAPH_FILE)
             except Exception as error:
-                # A full disk or a lack of memory says nothing about the model, and must not be cached as if it did.
-                if isinstance(error, OSError | MemoryError) or "iostream" in str(error):
+                # A full disk, a lack of memory or a broken install says nothing about the model, so is not cached.
+                if isinstance(error, OSError | MemoryError | ImportError) or "iostream" in str(error):
                     raise
                 (draft / GRAPH_FILE).unlink(missing_ok=True)
                 (draft / "no-int8.txt").write_text(f"{error}\n", encoding="utf-8")

@@ -49,5 +49,5 @@ def load_scorer(model: str | None, cache_dir: Path, device: Device = Device.AUTO
             info = msgspec.json.decode((folder / INFO_FILE).read_bytes(), type=ModelInfo)
             tokenizer = Tokenizer.from_file(str(folder / TOKENIZER_FILE))
             return Scorer(info, tokenizer, Int8Backend(folder / GRAPH_FILE, threads))
-        log.warning("This model does not convert to int8, so it runs in full precision. The cause is in %s.", folder)
+        log.warning("This model runs in full precision. %s says why int8 failed; delete it to try again.", folder)
     return _on_torch(name, cuda=False)

@@ -46,11 +46,13 @@ def connect(url: str) -> redis.Redis:
     # Every write is idempotent, so a command whose answer was lost can be sent again.
     retry = Retry(ExponentialBackoff(cap=1, base=0.05), retries=3, supported_errors=(redis.ConnectionError,))
     try:
-        return redis.Redis.from_url(url, socket_connect_timeout=5, socket_timeout=30, retry=retry, protocol=2)
-    except ValueError:
+        client = redis.Redis.from_url(url, socket_connect_timeout=5, socket_timeout=30, retry=retry, protocol=2)
+        client.connection_pool.connection_class(**client.connection_pool.connection_kwargs)  # checks the options
+    except (ValueError, TypeError):
         raise StoreError(
             "TOCSIN_REDIS is not a Redis URL. Write it like redis://localhost:6379/0, percent-encoding any password."
         ) from None
+    return client
 
 
 def wait_until_loaded(client: redis.Redis) -> None:

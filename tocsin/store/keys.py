@@ -42,6 +42,10 @@ def coverage(week: str) -> str:
     return f"{PREFIX}{week}:coverage"
 
 
+def dropped(week: str) -> str:
+    return f"{PREFIX}{week}:dropped"
+
+
 def volume(hour: int, source: str) -> str:
     return f"{PREFIX}hour:{hour}:volume:{source}"
 

@@ -28,10 +28,12 @@ _KEYS = {
 class _Week:
     cells_key: str
     coverage_key: str
+    dropped_key: str
     posts: int = 0
     placed: list[object] = field(default_factory=list)
     unplaced_ids: list[object] = field(default_factory=list)
     unplaced_counts: Counter[str] = field(default_factory=Counter)
+    dropped: set[int] = field(default_factory=set)
     volumes: list[object] = field(default_factory=list)
 
 
@@ -75,14 +77,17 @@ def _weeks(batch: Batch, model: ModelInfo) -> dict[str, _Week]:
     weeks: dict[str, _Week] = {}
     for (hour, source), members in ids.items():
         if (name := week_of_hour(hour)) not in weeks:
-            weeks[name] = _Week(keys.cells(name), keys.coverage(name))
+            weeks[name] = _Week(keys.cells(name), keys.coverage(name), keys.dropped(name))
         weeks[name].posts += len(members)
-        weeks[name].volumes.append((f"{hour}:{source}", keys.volume(hour, source), members))
+        if hour >= batch.covers_from_ms // HOUR_MS:
+            weeks[name].volumes.append((f"{hour}:{source}", keys.volume(hour, source), members))
     for scored in batch.scored:
         name = week_of_hour(hour := scored.time_ms // HOUR_MS)
         weeks[name].placed.append(_placed(scored, hour, name, model))
     for unplaced in batch.unplaced:
         name, key = week_of_hour(unplaced.time_ms // HOUR_MS), unplaced.key
+        if unplaced.cell:
+            weeks[name].dropped.add(unplaced.cell)
         # Only a replay's account needs these ids, and a live feed would bring billions.
         if batch.replayed:
             sets = keys.placed_ids(name, key), keys.unplaced_ids(name, key)
@@ -100,6 +105,7 @@ def build(batch: Batch, identity: Identity, model: ModelInfo) -> bytes:
             "model": msgspec.json.encode(model).decode(),
             "digest": model.digest,
             "replayed": batch.replayed,
+            "strict_from": "" if batch.replayed else week_of_hour(batch.collected_ms // HOUR_MS),
             "weeks": _weeks(batch, model),
             "deletions": [str(deletion.key) for deletion in batch.deletions],
             "tally": {Outcome.DEAD: batch.dead},

@@ -91,6 +91,10 @@ class Store:
             hours[source].append(int(hour))
         return {source: sorted(hours[source]) for source in sorted(hours)}
 
+    def dropped(self, week: str) -> set[int]:
+        """The cells where an area of interest dropped posts."""
+        return set(map(int, self.call("SMEMBERS", keys.dropped(week))))
+
     def volume(self, hour: int, source: str) -> int:
         """Distinct posts, placed or not, to within about 1%."""
         return int(self.call("PFCOUNT", keys.volume(hour, source)))

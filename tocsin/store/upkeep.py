@@ -1,6 +1,7 @@
 """Sealing old weeks and erasing expired text from disk. Any number of processes may do either, at any time."""
 
 import logging
+import time
 from datetime import UTC, datetime, timedelta
 
 from tocsin.errors import StoreError
@@ -34,12 +35,14 @@ def seal(store: Store, before: str) -> list[str]:
     return sealed
 
 
-def rewrite_daily(store: Store) -> None:
+def rewrite_daily(store: Store, now: bool = False) -> None:
     """Expired and deleted text stays in the append-only file until that is rewritten."""
-    if store.call("SET", keys.REWRITTEN, "", "NX", "EX", 86_400):
+    if store.call("SET", keys.REWRITTEN, "", "NX", "EX", 86_400) or now:
         try:
+            # One that is already running began too early to leave out what has just been deleted.
+            while store.call("INFO", "persistence")["aof_rewrite_in_progress"]:
+                time.sleep(0.05)
             store.call("BGREWRITEAOF")
         except StoreError as error:
-            # A rewrite that is already running does the same job.
-            if "in progress" not in str(error):
+            if "in progress" not in str(error):  # else another process has just started one
                 log.warning("%s does not allow BGREWRITEAOF. Schedule one daily, to erase expired text.", store.place)

@@ -9,10 +9,15 @@ for field, value in pairs(batch.meta) do
   end
 end
 for name, week in pairs(batch.weeks) do
-  week.sealed = redis.call('SISMEMBER', keys.sealed, name) == 1
   local scored_by = redis.call('HGET', keys.weeks, name)
-  if scored_by and not week.sealed and cjson.decode(scored_by).digest ~= batch.digest then
-    return {'model', name}
+  if redis.call('SISMEMBER', keys.sealed, name) == 1 then
+    week.refused = 'sealed week'
+  elseif scored_by and cjson.decode(scored_by).digest ~= batch.digest then
+    -- After a change of model, one late post for an earlier week must not hold up a live feed.
+    if name >= batch.strict_from then
+      return {'model', name}
+    end
+    week.refused = 'week of another model'
   end
 end
 
@@ -90,6 +95,9 @@ local function add_unplaced(week)
   for reason, posts in pairs(week.unplaced_counts) do
     count(reason, posts)
   end
+  for _, cell in ipairs(week.dropped) do
+    redis.call('SADD', week.dropped_key, cell)
+  end
 end
 
 local function add_volumes(week)
@@ -106,8 +114,8 @@ for _, handle in ipairs(batch.deletions) do
   delete(handle)
 end
 for name, week in pairs(batch.weeks) do
-  if week.sealed then
-    count('sealed week', week.posts)
+  if week.refused then
+    count(week.refused, week.posts)
   else
     redis.call('HSETNX', keys.weeks, name, batch.model)
     if batch.replayed then
