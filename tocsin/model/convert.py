@@ -1,6 +1,8 @@
 """Converts a model for the int8 back end. It runs as a process of its own, so that torch's memory is given back."""
 
+import ctypes
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -53,6 +55,8 @@ def convert(name: str, folder: Path) -> None:
             model.tokenizer.save(str(draft / TOKENIZER_FILE), pretty=False)
             network, probes = model.network, [torch.tensor([model.tokenizer.encode(text).ids]) for text in _PROBES]
             del model  # a multilingual tokenizer holds 300 MB, and the peak is still to come
+            with suppress(AttributeError):  # only glibc has this, and only glibc needs telling
+                ctypes.CDLL(None).malloc_trim(0)
             try:
                 _write_graph(network, probes, draft / GRAPH_FILE)
             except Exception as error:
