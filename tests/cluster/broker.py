@@ -10,13 +10,15 @@ from kafka import KafkaAdminClient, errors
 from tests.support import free_port, wait_for
 
 JARS = Path(__file__).parents[2] / "build/kafka"
+# A broker that lives for minutes would spend them in the optimising compiler.
+_JAVA_OPTIONS = ("-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1")
 USER, PASSWORD = "tocsin", "only-for-the-tests"
 
 
 class Broker:
     """`address` is open; `secure_address` needs TLS and a SCRAM login."""
 
-    def __init__(self, folder, java_options=("-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1")):
+    def __init__(self, folder):
         assert JARS.is_dir(), "Run `make test-cluster`, or set TOCSIN_TEST_KAFKA."
         self.address, self.secure_address, controller = (f"127.0.0.1:{free_port()}" for _ in range(3))
         self.ca_file = folder / "ca.pem"
@@ -52,7 +54,7 @@ class Broker:
         self._config = folder / "server.properties"
         self._config.write_text("".join(f"{name}={value}\n" for name, value in settings.items()))
         self._log = folder / "broker.log"
-        self._java = ["java", *java_options, "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn", "-cp", f"{JARS}/*"]
+        self._java = ["java", *_JAVA_OPTIONS, "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn", "-cp", f"{JARS}/*"]
         login = f"SCRAM-SHA-512=[name={USER},password={PASSWORD}]"
         arguments = ["format", "-t", "dG9jc2luLXRlc3QtYnJva2", "-c", self._config, "--add-scram", login]
         subprocess.run([*self._java, "kafka.tools.StorageTool", *arguments], check=True, stdout=subprocess.DEVNULL)

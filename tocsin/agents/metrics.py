@@ -2,7 +2,7 @@
 
 from prometheus_client import Counter, Gauge, Histogram
 
-_SECONDS = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 0.75, 1, 2.5, 5, 15, 60, 300, 3600)
+_SECONDS = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 0.75, 1, 1.5, 2.5, 5, 15, 60, 300, 3600)
 
 COLLECTED = Counter("tocsin_collected", "Records that a collector took from its source.", ["source", "outcome"])
 POSTS = Counter("tocsin_posts", "Posts that passed a stage.", ["stage"])
