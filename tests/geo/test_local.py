@@ -72,6 +72,7 @@ def test_a_known_town_gains_names_and_stays_a_capital(where, added):
     [
         ("name,lat,lon\nA,35,36\nB,135,36\n", "row 2.*bad coordinates"),
         ("name,lat,lon,population\nA,35,36,many\n", "row 1.*is not a count"),
+        ("name,lat,lon\nA,35,36\nB,#DIV/0!,36\n", "row 2.*bad coordinates"),
         ("name,height\nA,35\n", 'has no "lat" column'),
         ("name,lat,lon\nA,,\n", "has no settlement"),
     ],

@@ -115,7 +115,7 @@ def read_settlements(path: Path, options: ReadOptions, world: Gazetteer) -> tupl
         try:
             if isinstance(row, BadRow):
                 raise row.error
-            if str(row.values.get("lat")).startswith("#"):
+            if str(row.values.get("lat")).startswith("#geo"):
                 continue  # The row of HXL tags under an OCHA header.
             if entry := _entry(row, world):
                 entries.append(entry)
