@@ -8,7 +8,7 @@ from functools import partial
 from itertools import count
 
 from tests.faults import POISON
-from tests.support import append, recent, stored_posts, wait_for
+from tests.support import append, free_port, healthy, recent, stored_posts, wait_for
 from tocsin.agents.failures import Patience
 from tocsin.app.scenario import generate
 from tocsin.errors import UnavailableError
@@ -26,7 +26,13 @@ def test_no_fault_loses_a_post_or_counts_one_twice(
     feed = append(tmp_path / "feed.jsonl", rows[:1])
     archive = append(tmp_path / "archive.jsonl", generate(SEED + 1)[::3])
     commands = {stage: ("worker", stage) for stage in STAGES} | {"collector": ("collect", "file", feed)}
-    running = {name: services.start(node, *command) for name, command in commands.items()}
+
+    def start(name):
+        process = services.start(node, *commands[name], "--metrics-port", port := free_port())
+        process.ready = partial(healthy, port)
+        return process
+
+    running = {name: start(name) for name in commands}
     (services.folder / "poison").touch()
     calm = threading.Event()
 
@@ -50,7 +56,8 @@ def test_no_fault_loses_a_post_or_counts_one_twice(
     def kill(name):
         running[name].kill()
         running[name].wait()
-        running[name] = services.start(node, *commands[name])
+        running[name] = start(name)
+        wait_for(running[name].ready)
 
     def second_worker(stage, leave):
         wait_for(lambda: patient(partial(cluster.topics.workers, stage)) == 1)
@@ -86,6 +93,7 @@ def test_no_fault_loses_a_post_or_counts_one_twice(
     feeder = threading.Thread(target=trickle)
     feeder.start()
     try:
+        wait_for(lambda: all(process.ready() for process in running.values()))
         flowing()
         replay = node.start("replay", archive, "--batch-size", 4, "--format", "jsonl", stdout=subprocess.PIPE)
         wait_for(lambda: "2026-W02" in shared_store.weeks())

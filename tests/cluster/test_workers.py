@@ -195,5 +195,6 @@ def test_tls_and_sasl_reach_both_clients(node, broker, services, tmp_path):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_a_worker_names_what_it_lacks(node, wrong, message):
-    (line,) = node("worker", "aggregate", env=wrong, status=2).stderr.splitlines()
+    *waiting, line = node("worker", "aggregate", env=wrong, status=2).stderr.splitlines()
+    assert ["Trying again" in said for said in waiting] == [True] * (message == "is unreachable")
     assert message in line

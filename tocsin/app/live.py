@@ -50,8 +50,8 @@ def run(collectors: Sequence[Collector], settings: Settings) -> None:
     stop = threading.Event()
     # Nobody else would bring an embedded server back, so waiting for it would only hide its death.
     patience = Patience(math.inf if settings.redis else 0, stop)
-    with monitored(settings) as health, parts.store(settings) as store:
-        pipeline = wiring.pipeline(settings, wiring.claim(settings, store), parts.scorer(settings), patience)
+    with monitored(settings) as health, wiring.service_store(settings) as (store, writer):
+        pipeline = wiring.pipeline(settings, writer, parts.scorer(settings), patience)
         feeders = [Feeder(collector, pipeline.store, store, settings, health) for collector in collectors]
         chores = partial(keep_up, store, settings, stop)
         _together([chores, *(partial(feeder.run, stop, patience) for feeder in feeders)], stop)
@@ -63,8 +63,10 @@ def collect(collector: Collector, settings: Settings) -> None:
         run([collector], settings)
         return
     stop = threading.Event()
-    with monitored(settings) as health, parts.store(settings) as store:
-        wiring.claim(settings, store)  # one collector with the wrong key would stop the aggregate stage for all
-        with wiring.cluster(settings, Patience()) as cluster:
-            feeder = Feeder(collector, cluster.publish, store, settings, health)
-            _together([partial(feeder.run, stop, Patience(math.inf, stop))], stop)
+    with (
+        monitored(settings) as health,
+        wiring.service_store(settings) as (store, _),  # claimed, so that a wrong key is refused before any post
+        wiring.cluster(settings, wiring.STARTING) as cluster,
+    ):
+        feeder = Feeder(collector, cluster.publish, store, settings, health)
+        _together([partial(feeder.run, stop, Patience(math.inf, stop))], stop)

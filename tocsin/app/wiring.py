@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING
@@ -28,11 +28,22 @@ if TYPE_CHECKING:
     from tocsin.streams.kafka.publisher import Publisher
     from tocsin.streams.kafka.topics import Topics
 
+STARTING = Patience(20)
+"""For a service that starts while Redis or Kafka is restarting. A wrong address still ends it soon."""
+
 
 def claim(settings: Settings, store: Store, kind: Kind = Kind.REAL) -> Writer:
     """Check that this process may write. In a cluster the grid is a setting, as locate workers never see the store."""
     grid = parts.chosen_grid(settings) or (Grid() if settings.kafka else None)
     return store.writer(parts.hasher(settings).fingerprint(), kind, grid)
+
+
+@contextmanager
+def service_store(settings: Settings) -> Iterator[tuple[Store, Writer]]:
+    """The store, claimed, for a command that goes on running."""
+    with ExitStack() as stack:
+        store = STARTING(lambda: stack.enter_context(parts.store(settings)))
+        yield store, STARTING(partial(claim, settings, store))
 
 
 @dataclass(frozen=True)

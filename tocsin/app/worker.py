@@ -60,7 +60,7 @@ def work(stages: Sequence[str], settings: Settings) -> None:
         health = stack.enter_context(monitored(settings))
         for stage in stages:
             health.expect(stage)
-        cluster = stack.enter_context(wiring.cluster(settings, Patience()))
+        cluster = stack.enter_context(wiring.cluster(settings, wiring.STARTING))
         from tocsin.agents.cluster import Work, serve
 
         made = wiring.Stages(settings, cluster.letters, patience)
@@ -73,8 +73,8 @@ def work(stages: Sequence[str], settings: Settings) -> None:
             step = made.locate(parts.chosen_grid(settings) or Grid())
             works.append(Work(partial(_hand_on, step, "placed", cluster, patience), step.quarantine))
         if "aggregate" in stages:
-            store = stack.enter_context(parts.store(settings))
-            aggregate = made.aggregate(wiring.claim(settings, store))
+            store, writer = stack.enter_context(wiring.service_store(settings))
+            aggregate = made.aggregate(writer)
             works.append(Work(partial(_store, aggregate, store, copy(aggregate.quarantine)), aggregate.quarantine))
             threading.Thread(target=keep_up, args=(store, settings, stop), daemon=True).start()
         log.info("Running %s on %s.", ", ".join(stages), cluster.connection.place)
