@@ -95,7 +95,7 @@ def test_no_fault_loses_a_post_or_counts_one_twice(
     try:
         wait_for(lambda: all(process.ready() for process in running.values()))
         flowing()
-        replay = node.start("replay", archive, "--batch-size", 4, "--format", "jsonl", stdout=subprocess.PIPE)
+        replay = services.start(node, "replay", archive, "--batch-size", 4, "--format", "jsonl")
         wait_for(lambda: "2026-W02" in shared_store.weeks())
         for fault in faults:
             fault()
@@ -104,7 +104,8 @@ def test_no_fault_loses_a_post_or_counts_one_twice(
         calm.set()
         feeder.join()
 
-    account, expected = json.loads(replay.communicate(timeout=120)[0]), cli.replay(archive)
+    assert replay.wait(120) == 0
+    account, expected = json.loads(replay.log.read_text().splitlines()[-1]), cli.replay(archive)
     assert [account[name] for name in ("read", "counted", "unplaced", "too_coarse")] == [
         expected[name] for name in ("read", "counted", "unplaced", "too_coarse")
     ]
