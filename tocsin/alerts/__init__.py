@@ -1,0 +1,1 @@
+"""Detection, incidents, campaigns, subscriptions and delivery."""
