@@ -6,7 +6,19 @@ import sys
 
 import typer
 
-from tocsin.cli import dead_letters, doctor, gazetteer, posts, replay, results, services, x_rules
+from tocsin.cli import (
+    alerts,
+    campaigns,
+    dead_letters,
+    doctor,
+    gazetteer,
+    posts,
+    replay,
+    results,
+    services,
+    subscriptions,
+    x_rules,
+)
 from tocsin.cli.terminal import show_logs, status_of
 
 app = typer.Typer(
@@ -21,6 +33,9 @@ app.command()(results.cells)
 app.command()(results.export)
 app.command()(posts.locate)
 app.command()(posts.score)
+app.add_typer(alerts.app, name="alerts", rich_help_panel="Alerts")
+app.add_typer(subscriptions.app, name="subscriptions", rich_help_panel="Alerts")
+app.add_typer(campaigns.app, rich_help_panel="Alerts")  # unnamed, so its command stands at the top
 app.command()(doctor.doctor)
 app.add_typer(gazetteer.app, name="gazetteer")
 app.command(rich_help_panel="Live")(services.run)

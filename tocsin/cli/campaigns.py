@@ -1,0 +1,5 @@
+"""`campaigns`."""
+
+import typer
+
+app = typer.Typer()
