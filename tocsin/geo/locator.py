@@ -74,6 +74,9 @@ class Locator:
                 outcome = found
         return outcome
 
+    def locate_many(self, texts: Sequence[str], clues: Sequence[Clues]) -> list[Location | Unplaced]:
+        return [self.locate(text, its) for text, its in zip(texts, clues, strict=True)]
+
     def explain(self, text: str, clues: Clues) -> Explanation:
         """The names that were read, their namesakes, and the evidence that decided among them."""
         steps = []
