@@ -15,10 +15,13 @@ import psutil
 import redis
 from prometheus_client.parser import text_string_to_metric_families
 
+from tocsin.agents.imprints import Imprinter
 from tocsin.records import Basis, Batch, ModelInfo, ScoredPost
+from tocsin.streams.hashing import Hasher
 
 MODEL = ModelInfo("test", "0" * 16, {"violence": 0.5, "airstrike": 0.5})
 PARIS = 19_998_047
+_IMPRINTER = Imprinter(Hasher("test"))
 
 
 def ms(iso):
@@ -27,6 +30,11 @@ def ms(iso):
 
 def scored(key, when="2015-11-13T21:00", author=1, wording=1, cell=PARIS, scores=(0.9, 0.1), **fields):
     return ScoredPost(key, "table", ms(when), author, wording, cell, Basis.TEXT, scores, **fields)
+
+
+def imprint(text, repost=False):
+    """What the score stage keeps of a text, to pass to `scored`."""
+    return _IMPRINTER([text], [repost])[0]
 
 
 def write(writer, posts=(), unplaced=(), model=MODEL, **fields):

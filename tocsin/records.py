@@ -7,6 +7,7 @@ from msgspec import Struct
 
 SCORE_DIGITS = 6
 """Scores have this many decimals, so that the store can add them up as whole numbers."""
+SKETCH_SLOTS = 128
 
 
 class Basis(StrEnum):
@@ -115,6 +116,8 @@ class Post(Struct, frozen=True, gc=False, array_like=True):
     clues: Clues
     alias: int | None = None
     """A second key under which its deletion may come."""
+    repost: bool = False
+    """Whether it passes on another's post and adds nothing: a retweet, a boost or a forward."""
 
     def __repr__(self) -> str:
         return f"Post(key={self.key})"
@@ -131,6 +134,7 @@ class PlacedPost(Struct, frozen=True, gc=False, array_like=True):
     cell: int
     basis: Basis
     alias: int | None = None
+    repost: bool = False
 
     def __repr__(self) -> str:
         return f"PlacedPost(key={self.key})"
@@ -147,8 +151,19 @@ class UnplacedPost(Struct, frozen=True, gc=False, array_like=True):
     """Where a post outside the area of interest was, so that its cell does not pass for calm."""
 
 
+class Imprint(Struct, frozen=True, gc=False, array_like=True):
+    """Keyed hashes of a post's content, by which its copies are found."""
+
+    sketch: bytes = b""
+    """Four bits of each slot of a MinHash, then a byte for the number of features. Empty for a text with no words."""
+    links: tuple[int, ...] = ()
+    hashtags: int | None = None
+    """Of their sequence, if there are several."""
+    repost: bool = False
+
+
 class ScoredPost(Struct, frozen=True, gc=False, array_like=True):
-    """A placed post with its scores. Unless it is flagged, only a hash of its text is left."""
+    """A placed post with its scores. Unless it is flagged, only hashes of its text are left."""
 
     key: int
     source: str
@@ -161,6 +176,7 @@ class ScoredPost(Struct, frozen=True, gc=False, array_like=True):
     scores: tuple[float, ...]
     evidence: str | None = None
     alias: int | None = None
+    imprint: Imprint = Imprint()
 
     def __repr__(self) -> str:
         return f"ScoredPost(key={self.key})"

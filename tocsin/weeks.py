@@ -30,6 +30,12 @@ def monday(week: str) -> date:
     return date.fromisoformat(week)
 
 
+def hours_of(week: str) -> range:
+    """Counted from 1970."""
+    first = (monday(week) - _EPOCH).days * 24
+    return range(first, first + WEEK_HOURS)
+
+
 def parse_week(text: str) -> str:
     """A week from its name or from any day in it."""
     try:

@@ -60,7 +60,7 @@ def test_a_sealed_week_keeps_its_counts_drops_its_ids_and_refuses_more(store, wr
     write(writer, [scored(1), scored(2, "2015-11-20T00:00")], replayed=False)
     before = store.cells("2015-W46", MODEL)
     assert (seal(store, "2015-W47"), seal(store, "2015-W47")) == (["2015-W46"], [])
-    assert store.call("EXISTS", *keys.id_sets("2015-W46")) == 0
+    assert store.call("EXISTS", *keys.until_sealed("2015-W46")) == 0
     late = [UnplacedPost(5, "x", ms("2015-11-13T01:00"), Unplaced.UNKNOWN)]
     assert write(writer, [scored(1), scored(3), scored(4, "2015-11-20T00:00")], late) == {
         "sealed week": 3,

@@ -1,5 +1,7 @@
 """Format 1 of the store. docs/store.md says what each key holds."""
 
+from tocsin.weeks import hours_of
+
 FORMAT = 1
 PREFIX = "tocsin:"
 META = f"{PREFIX}meta"
@@ -33,9 +35,14 @@ def marks(week: str, mark: int) -> str:
     return f"{PREFIX}{week}:marks:{mark % _SHARDS}"
 
 
-def id_sets(week: str) -> list[str]:
+def until_sealed(week: str) -> list[str]:
     """All that sealing removes."""
-    return [name(week, shard) for name in (placed_ids, unplaced_ids, marks) for shard in range(_SHARDS)]
+    ids = [name(week, shard) for name in (placed_ids, unplaced_ids, marks) for shard in range(_SHARDS)]
+    return ids + [name(hour) for name in (flagged_traces, other_traces) for hour in hours_of(week)]
+
+
+def flag_counts(week: str) -> str:
+    return f"{PREFIX}{week}:flagged"
 
 
 def coverage(week: str) -> str:
@@ -56,6 +63,14 @@ def hour_posts(hour: int) -> str:
 
 def hour_flags(hour: int) -> str:
     return f"{PREFIX}hour:{hour}:flags"
+
+
+def flagged_traces(hour: int) -> str:
+    return f"{PREFIX}hour:{hour}:traces:flagged"
+
+
+def other_traces(hour: int) -> str:
+    return f"{PREFIX}hour:{hour}:traces:other"
 
 
 def hour_evidence(hour: int) -> str:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import msgspec
 
 from tocsin.records import Batch, ModelInfo, Outcome, ScoredPost
-from tocsin.store import counts, evidence, keys
+from tocsin.store import counts, evidence, keys, traces
 from tocsin.store.identity import Identity
 from tocsin.weeks import HOUR_MS, week_of_hour
 
@@ -29,6 +29,7 @@ class _Week:
     cells_key: str
     coverage_key: str
     dropped_key: str
+    flag_counts_key: str
     posts: int = 0
     placed: list[object] = field(default_factory=list)
     unplaced_ids: list[object] = field(default_factory=list)
@@ -43,7 +44,7 @@ def _mark(week: str, cell: int, counter: int, member: int) -> tuple[int, str, st
     return counter + 1, keys.marks(week, mark), str(mark)  # Lua counts from 1
 
 
-def _placed(post: ScoredPost, hour: int, week: str, model: ModelInfo) -> tuple[object, ...]:
+def _placed(post: ScoredPost, hour: int, week: str, model: ModelInfo, blobs: list[bytes]) -> tuple[object, ...]:
     amounts = [1, 0]
     marks = [] if post.author is None else [_mark(week, post.cell, counts.AUTHORS, post.author)]
     flags = []
@@ -66,10 +67,12 @@ def _placed(post: ScoredPost, hour: int, week: str, model: ModelInfo) -> tuple[o
         # Lua's MessagePack reader knows no binary type, so this travels as JSON text.
         kept = msgspec.json.encode(record).decode(), keys.hour_evidence(hour), owners
     ids, hourly = keys.placed_ids(week, post.key), (keys.hour_posts(hour), keys.hour_flags(hour))
-    return ids, str(post.key), str(post.cell), amounts, marks, *hourly, flags, kept or False
+    blobs.append(traces.pack(post, flagged=bool(flags)))
+    trace = (keys.flagged_traces if flags else keys.other_traces)(hour), len(blobs) + 1
+    return ids, str(post.key), str(post.cell), str(hour), amounts, marks, *hourly, flags, trace, kept or False
 
 
-def _weeks(batch: Batch, model: ModelInfo) -> dict[str, _Week]:
+def _weeks(batch: Batch, model: ModelInfo, blobs: list[bytes]) -> dict[str, _Week]:
     ids: defaultdict[tuple[int, str], list[str]] = defaultdict(list)
     for posts in (batch.scored, batch.unplaced):
         for post in posts:
@@ -77,13 +80,13 @@ def _weeks(batch: Batch, model: ModelInfo) -> dict[str, _Week]:
     weeks: dict[str, _Week] = {}
     for (hour, source), members in ids.items():
         if (name := week_of_hour(hour)) not in weeks:
-            weeks[name] = _Week(keys.cells(name), keys.coverage(name), keys.dropped(name))
+            weeks[name] = _Week(keys.cells(name), keys.coverage(name), keys.dropped(name), keys.flag_counts(name))
         weeks[name].posts += len(members)
         if hour >= batch.covers_from_ms // HOUR_MS:
             weeks[name].volumes.append((f"{hour}:{source}", keys.volume(hour, source), members))
     for scored in batch.scored:
         name = week_of_hour(hour := scored.time_ms // HOUR_MS)
-        weeks[name].placed.append(_placed(scored, hour, name, model))
+        weeks[name].placed.append(_placed(scored, hour, name, model, blobs))
     for unplaced in batch.unplaced:
         name, key = week_of_hour(unplaced.time_ms // HOUR_MS), unplaced.key
         if unplaced.cell:
@@ -97,8 +100,10 @@ def _weeks(batch: Batch, model: ModelInfo) -> dict[str, _Week]:
     return weeks
 
 
-def build(batch: Batch, identity: Identity, model: ModelInfo) -> bytes:
-    return msgspec.msgpack.encode(
+def build(batch: Batch, identity: Identity, model: ModelInfo) -> list[bytes]:
+    """The script's arguments: the batch, then what is binary in it, which the batch refers to by position."""
+    blobs: list[bytes] = []
+    packed = msgspec.msgpack.encode(
         {
             "keys": _KEYS,
             "meta": identity.fields(),
@@ -106,7 +111,7 @@ def build(batch: Batch, identity: Identity, model: ModelInfo) -> bytes:
             "digest": model.digest,
             "replayed": batch.replayed,
             "strict_from": "" if batch.replayed else week_of_hour(batch.collected_ms // HOUR_MS),
-            "weeks": _weeks(batch, model),
+            "weeks": _weeks(batch, model, blobs),
             "deletions": [str(deletion.key) for deletion in batch.deletions],
             "tally": {Outcome.DEAD: batch.dead},
             "receipt": batch.receipt and (keys.receipts(batch.receipt[0]), batch.receipt[1], RECEIPT_S),
@@ -114,3 +119,4 @@ def build(batch: Batch, identity: Identity, model: ModelInfo) -> bytes:
             "tombstone_s": evidence.TOMBSTONE_S,
         }
     )
+    return [packed, *blobs]

@@ -1,7 +1,7 @@
 """Opening a store and reading it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
@@ -31,6 +31,13 @@ class Store:
         """For the modules of this package alone."""
         with reaching(self.place):
             return self._client.execute_command(*command)  # type: ignore[no-untyped-call]
+
+    def call_each(self, commands: Iterable[Sequence[str | bytes | int]]) -> list[Any]:
+        """Like `call`, in one round trip."""
+        with reaching(self.place), self._client.pipeline(transaction=False) as pipeline:
+            for command in commands:
+                pipeline.execute_command(*command)
+            return pipeline.execute()
 
     def identity(self) -> Identity | None:
         """None until something has opened the store to write."""
@@ -75,6 +82,9 @@ class Store:
             if (first or week) <= week <= (last or week)
         }
 
+    def sealed(self) -> set[str]:
+        return {week.decode() for week in self.call("SMEMBERS", keys.SEALED)}
+
     def cells(self, week: str, model: ModelInfo) -> list[CellWeek]:
         """The cells with posts, in order."""
         stored = sorted((int(cell), packed) for cell, packed in self.call("HGETALL", keys.cells(week)).items())
@@ -115,9 +125,13 @@ class Store:
     def evidence(self, hour: int, cell: int) -> list[Evidence]:
         """The flagged posts that have neither expired nor been deleted, in order of time."""
         listed = (entry.decode().split(":") for entry in self.call("SMEMBERS", keys.hour_evidence(hour)))
-        names = [keys.EVIDENCE + key for at, key in listed if int(at) == cell]
-        kept = filter(None, self.call("MGET", *names)) if names else []
-        return sorted((msgspec.json.decode(packed, type=Evidence) for packed in kept), key=lambda post: post.time_ms)
+        kept = self.evidence_of([int(key) for at, key in listed if int(at) == cell])
+        return sorted(kept.values(), key=lambda post: post.time_ms)
+
+    def evidence_of(self, posts: Sequence[int]) -> dict[int, Evidence]:
+        """By key, for those of the posts that still have any."""
+        kept = self.call("MGET", *(f"{keys.EVIDENCE}{key}" for key in posts)) if posts else []
+        return {key: msgspec.json.decode(got, type=Evidence) for key, got in zip(posts, kept, strict=True) if got}
 
 
 def signals_of(weeks: dict[str, ModelInfo]) -> list[str]:

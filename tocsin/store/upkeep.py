@@ -29,7 +29,7 @@ def seal(store: Store, before: str) -> list[str]:
     sealed = []
     for week in store.weeks():
         if week < before and week not in settled:
-            names = [keys.REPLAYED, keys.SEALED, *keys.id_sets(week)]
+            names = [keys.REPLAYED, keys.SEALED, *keys.until_sealed(week)]
             if store.call("EVAL", _SEAL, len(names), *names, week):
                 sealed.append(week)
     return sealed

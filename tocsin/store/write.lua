@@ -1,4 +1,4 @@
--- Applies a batch so that each post counts once, however often it arrives. payload.py builds the argument.
+-- Applies a batch so that each post counts once, however often it arrives. payload.py builds the arguments.
 -- A script is not rolled back when it fails, so every check comes before the first write.
 local batch = cmsgpack.unpack(ARGV[1])
 local keys = batch.keys
@@ -54,7 +54,7 @@ end
 local function add_placed(week)
   local touched = {}
   for _, post in ipairs(week.placed) do
-    local ids_key, id, cell, amounts, marks, posts_key, flags_key, flags, evidence = unpack(post)
+    local ids_key, id, cell, hour, amounts, marks, posts_key, flags_key, flags, trace, evidence = unpack(post)
     if redis.call('SADD', ids_key, id) == 0 then
       count('duplicate', 1)
     else
@@ -75,6 +75,10 @@ local function add_placed(week)
       for _, flag in ipairs(flags) do
         redis.call('SADD', flags_key, flag)
       end
+      if #flags > 0 then
+        redis.call('HINCRBY', week.flag_counts_key, hour, 1)
+      end
+      redis.call('SADD', trace[1], ARGV[trace[2]])
       if evidence then
         keep_evidence(id, cell, unpack(evidence))
       end

@@ -35,7 +35,7 @@ class Write:
 
     identity: Identity
     model: ModelInfo
-    payload: bytes
+    payload: list[bytes]
 
 
 class Writer:
@@ -69,7 +69,7 @@ class Writer:
         except StoreError as error:
             raise MismatchError(*error.args) from None
         with reaching(self._place):
-            outcome, detail = self._write([keys.META], [write.payload])
+            outcome, detail = self._write([keys.META], write.payload)
             if outcome == b"model":
                 stored: Any = self._client.hget(keys.WEEKS, detail)
                 raise MismatchError(

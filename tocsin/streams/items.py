@@ -25,6 +25,8 @@ class Entry(Struct, frozen=True, gc=False, kw_only=True):
     row: int = 0
     alias: "Removal | None" = None
     """How its deletion may come, on a platform that deletes by another id than the one that identifies it."""
+    repost: bool = False
+    """Whether its source marks it as one. A text that starts with "RT @" needs no mark."""
 
     def label(self) -> str:
         """What `locate` and `score` echo."""
@@ -40,7 +42,8 @@ class Entry(Struct, frozen=True, gc=False, kw_only=True):
         else:
             key = hasher("post", self.source, self.channel, self.id)
         alias = self.alias.deletion(hasher).key if self.alias else None
-        return Post(key, self.source, self.time_ms, author, self.text, self.clues, alias)
+        repost = self.repost or self.text.startswith("RT @")
+        return Post(key, self.source, self.time_ms, author, self.text, self.clues, alias, repost)
 
     def __repr__(self) -> str:
         return f"Entry(source={self.source}, row={self.row})"

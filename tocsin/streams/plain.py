@@ -22,7 +22,12 @@ _COLUMNS = (
     Column("lon", ("longitude", "lng", "long")),
     Column("location", ("user_location", "profile_location", "author_location", "user_reported_location")),
     Column("lang", ("language", "tweet_language")),
+    Column(
+        "repost",
+        ("is_repost", "is_retweet", "retweet", "is_forward", "retweet_id", "retweeted_status_id", "retweet_tweetid"),
+    ),
 )
+_NO = {"0", "0.0", "false", "f", "no", "n"}
 _CLOCK = re.compile(r"\d\d?:\d\d")
 
 
@@ -42,6 +47,13 @@ def post_text(value: object) -> str:
     return text
 
 
+def _is_repost(value: object) -> bool:
+    """From a yes or no, or from the original post or its id."""
+    if isinstance(value, bool | dict | list):
+        return bool(value)
+    return (as_optional(value, "repost") or "no").casefold() not in _NO
+
+
 def parse_row(row: Row, times: TimeReader | None) -> Entry:
     value = row.values.get
     if "text" not in row.values:
@@ -58,4 +70,5 @@ def parse_row(row: Row, times: TimeReader | None) -> Entry:
             lat, lon, profile=as_optional(value("location"), "location"), lang=as_optional(value("lang"), "lang")
         ),
         row=row.number,
+        repost=_is_repost(value("repost")),
     )
