@@ -16,7 +16,7 @@ import redis
 from prometheus_client.parser import text_string_to_metric_families
 
 from tocsin.agents.imprints import Imprinter
-from tocsin.records import Basis, Batch, ModelInfo, ScoredPost
+from tocsin.records import Basis, Batch, Clues, ModelInfo, Post, ScoredPost
 from tocsin.streams.hashing import Hasher
 
 MODEL = ModelInfo("test", "0" * 16, {"violence": 0.5, "airstrike": 0.5})
@@ -34,7 +34,7 @@ def scored(key, when="2015-11-13T21:00", author=1, wording=1, cell=PARIS, scores
 
 def imprint(text, repost=False):
     """What the score stage keeps of a text, to pass to `scored`."""
-    return _IMPRINTER([text], [repost])[0]
+    return _IMPRINTER([Post(0, "table", 0, None, text, Clues(), repost=repost)])[0]
 
 
 def write(writer, posts=(), unplaced=(), model=MODEL, **fields):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from enum import StrEnum
+from itertools import compress
 
 from msgspec import Struct
 
@@ -94,11 +95,18 @@ class ModelInfo(Struct, frozen=True):
     """Of its weights, thresholds and text cleaning. It is the same on every machine and back end."""
     thresholds: dict[str, float]
     """By signal, in the order of the scores."""
-    exclusive: bool = False
-    """Whether its signals are classes of which each post gets one."""
+    classes: tuple[str, ...] = ()
+    """The signals that are one class among several, such as a mood. Most posts are in one, so they keep no evidence."""
 
     def flags(self, scores: Sequence[float]) -> list[bool]:
         return [score >= threshold for score, threshold in zip(scores, self.thresholds.values(), strict=True)]
+
+    def alarms(self, scores: Sequence[float]) -> tuple[str, ...]:
+        """The flagged signals that are no class."""
+        return tuple(signal for signal in compress(self.thresholds, self.flags(scores)) if signal not in self.classes)
+
+    def is_evidence(self, scores: Sequence[float]) -> bool:
+        return bool(self.alarms(scores))
 
     def __str__(self) -> str:
         return f"{self.name} ({self.digest})"
@@ -118,6 +126,8 @@ class Post(Struct, frozen=True, gc=False, array_like=True):
     """A second key under which its deletion may come."""
     repost: bool = False
     """Whether it passes on another's post and adds nothing: a retweet, a boost or a forward."""
+    links: tuple[str, ...] = ()
+    """Where its links lead, if the text shows them shortened or not at all."""
 
     def __repr__(self) -> str:
         return f"Post(key={self.key})"
@@ -135,6 +145,7 @@ class PlacedPost(Struct, frozen=True, gc=False, array_like=True):
     basis: Basis
     alias: int | None = None
     repost: bool = False
+    links: tuple[str, ...] = ()
 
     def __repr__(self) -> str:
         return f"PlacedPost(key={self.key})"

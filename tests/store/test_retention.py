@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support import MODEL, PARIS, ms, scored, wait_for, write
+from tocsin.alerts.campaigns.share import weekly_shares
 from tocsin.records import Deletion, Unplaced, UnplacedPost
 from tocsin.store import keys
 from tocsin.store.receipts import Receipts
@@ -59,7 +60,7 @@ def test_a_week_seals_90_days_after_it_ends():
 def test_a_sealed_week_keeps_its_counts_drops_its_ids_and_refuses_more(store, writer):
     write(writer, [scored(1), scored(2, "2015-11-20T00:00")], replayed=False)
     before = store.cells("2015-W46", MODEL)
-    assert (seal(store, "2015-W47"), seal(store, "2015-W47")) == (["2015-W46"], [])
+    assert (seal(store, "2015-W47", weekly_shares), seal(store, "2015-W47", weekly_shares)) == (["2015-W46"], [])
     assert store.call("EXISTS", *keys.until_sealed("2015-W46")) == 0
     late = [UnplacedPost(5, "x", ms("2015-11-13T01:00"), Unplaced.UNKNOWN)]
     assert write(writer, [scored(1), scored(3), scored(4, "2015-11-20T00:00")], late) == {
@@ -72,7 +73,7 @@ def test_a_sealed_week_keeps_its_counts_drops_its_ids_and_refuses_more(store, wr
 
 def test_a_week_that_a_replay_wrote_to_never_seals(store, writer):
     write(writer, [scored(1)])
-    assert seal(store, "2030-W01") == []
+    assert seal(store, "2030-W01", weekly_shares) == []
     assert write(writer, [scored(1), scored(2)]) == {"duplicate": 1, "counted": 1}
 
 

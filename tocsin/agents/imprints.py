@@ -4,6 +4,7 @@ Imprints are stored, so a change to what this module gives for a text makes old 
 """
 
 import html
+import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import chain, islice
@@ -13,13 +14,12 @@ import regex
 from rensa import RMinHash
 
 from tocsin.model.cleaning import clean
-from tocsin.records import SKETCH_SLOTS, Imprint
+from tocsin.records import SKETCH_SLOTS, Imprint, PlacedPost, Post
 from tocsin.streams.hashing import Hasher
-from tocsin.streams.links import LINK, canonical
+from tocsin.streams.links import LINK, MAX_LINKS, canonical
 
 MAX_CHARS = 4000
 """Only the start of a longer text is sketched."""
-MAX_LINKS = 4
 MIN_HASHTAGS = 3
 """Strangers who write about one event share one or two."""
 
@@ -27,6 +27,7 @@ MIN_HASHTAGS = 3
 _MIN_UNTAGGED = 5
 _MIN_UNLABELLED = 7
 _STEM = 4
+_FIRST_HAN = "\u3400"
 _HASHTAG = regex.compile(r"(?<![a-zA-Z0-9&])#(\w+)")
 _LABEL = regex.compile(r"[^:：|\]】]{1,24}(?:[:|\]](?=\s)|[：】])")
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
@@ -40,9 +41,12 @@ def _features(token: str) -> list[str]:
     found = []
     for unspaced, word in _WORD.findall(clean(token).casefold()):
         if unspaced:
-            found += [unspaced[at : at + 2] for at in range(max(len(unspaced) - 1, 1))]
+            pairs = [unspaced[at : at + 2] for at in range(max(len(unspaced) - 1, 1))]
+            # A letter says half as much as a Han character, so a fixed half of the pairs of letters is left out.
+            found += [pair for pair in pairs if max(pair) >= _FIRST_HAN or sum(map(ord, pair)) % 2]
         elif not any(map(str.isdigit, word)):  # a serial number would make every copy new
-            found += [word, word[:_STEM] + "-"] if len(word) >= _STEM else [word]
+            letters = unicodedata.normalize("NFD", word)  # a Korean syllable is two or three
+            found += [letters, letters[:_STEM] + "-"] if len(letters) >= _STEM else [letters]
     return found
 
 
@@ -71,23 +75,23 @@ class Imprinter:
     def _short(self, *parts: str) -> int:
         return self._hasher(*parts) % 2**32
 
-    def __call__(self, texts: Sequence[str], reposts: Sequence[bool]) -> list[Imprint]:
-        cores, marks = [], []
-        for whole in texts:
-            text, links, hashtags = html.unescape(whole[:MAX_CHARS]), [], None
-            if "/" in text or "www." in text:
-                addresses = dict.fromkeys(filter(None, map(canonical, LINK.findall(text))))
-                links = [self._short("link", address) for address in islice(addresses, MAX_LINKS)]
-                text = LINK.sub(" ", text)
-            if "#" in text:
-                if len(tags := dict.fromkeys(_HASHTAG.findall(text.casefold()))) >= MIN_HASHTAGS:
-                    hashtags = self._short("hashtags", *tags)
-                text = text.replace("#", " #")
-            cores.append(self._core(text))
-            marks.append((tuple(links), hashtags))
+    def _parts(self, post: Post | PlacedPost) -> tuple[set[int], tuple[int, ...], int | None]:
+        pieces = LINK.split(html.unescape(post.text[:MAX_CHARS]))
+        pages = dict.fromkeys(filter(None, map(canonical, (*post.links, *pieces[1::2]))))
+        links = tuple(self._short("link", page) for page in islice(pages, MAX_LINKS))
+        text, hashtags = " ".join(pieces[::2]), None
+        if "#" in text:
+            if len(tags := dict.fromkeys(_HASHTAG.findall(text.casefold()))) >= MIN_HASHTAGS:
+                hashtags = self._short("hashtags", *tags)
+            text = text.replace("#", " #")
+        return self._core(text), links, hashtags
+
+    def __call__(self, posts: Sequence[Post | PlacedPost]) -> list[Imprint]:
+        parts = list(map(self._parts, posts))
+        sketches = _sketches([core for core, _, _ in parts])
         return [
-            Imprint(sketch, links, hashtags, repost)
-            for sketch, (links, hashtags), repost in zip(_sketches(cores), marks, reposts, strict=True)
+            Imprint(sketch, links, hashtags, post.repost)
+            for post, sketch, (_, links, hashtags) in zip(posts, sketches, parts, strict=True)
         ]
 
 

@@ -29,26 +29,14 @@ def locate(batch: Batch, locator: Locator, grid: Grid, area: Area | None) -> Bat
         if area and not area.holds(where):
             unplaced.append(UnplacedPost(post.key, post.source, post.time_ms, Unplaced.OUTSIDE, cell))
         else:
-            placed.append(
-                PlacedPost(
-                    post.key,
-                    post.source,
-                    post.time_ms,
-                    post.author,
-                    post.text,
-                    cell,
-                    where.basis,
-                    post.alias,
-                    post.repost,
-                )
-            )
+            said = post.key, post.source, post.time_ms, post.author, post.text
+            placed.append(PlacedPost(*said, cell, where.basis, post.alias, post.repost, post.links))
     return replace(batch, posts=[], placed=placed, unplaced=unplaced, cell_deg=batch.cell_deg or grid.cell_deg)
 
 
 def score(batch: Batch, scorer: Scorer, hasher: Hasher) -> Batch:
     """Score each placed post, dropping its text unless it is flagged."""
-    texts = [post.text for post in batch.placed]
-    imprints = _imprinter(hasher)(texts, [post.repost for post in batch.placed])
+    texts, imprints = [post.text for post in batch.placed], _imprinter(hasher)(batch.placed)
     scored = [
         ScoredPost(
             key=post.key,
@@ -59,8 +47,7 @@ def score(batch: Batch, scorer: Scorer, hasher: Hasher) -> Batch:
             cell=post.cell,
             basis=post.basis,
             scores=scores,
-            # Among exclusive classes nearly every post is flagged as something, if only as calm.
-            evidence=post.text if not scorer.model.exclusive and any(scorer.model.flags(scores)) else None,
+            evidence=post.text if scorer.model.is_evidence(scores) else None,
             alias=post.alias,
             imprint=imprint,
         )

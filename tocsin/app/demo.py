@@ -5,6 +5,7 @@ from pathlib import Path
 
 import msgspec
 
+from tocsin.alerts.campaigns.share import weekly_shares
 from tocsin.app import parts
 from tocsin.app.replay import Account, OnProgress, replay
 from tocsin.app.scenario import generate
@@ -32,5 +33,5 @@ def run_demo(settings: Settings, seed: int, on_progress: OnProgress) -> Exercise
         store.clear_exercise()
         posts.write_bytes(msgspec.json.Encoder().encode_lines(generate(seed)))
         account = replay([posts], ReadOptions(), store, own, on_progress, Kind.EXERCISE)
-        export(Cube(store), out)
+        export(Cube(store, weekly_shares), out)
     return Exercise(account, own.data_dir, out)

@@ -4,6 +4,7 @@ import logging
 import threading
 from contextlib import suppress
 
+from tocsin.alerts.campaigns.share import weekly_shares
 from tocsin.errors import UnavailableError
 from tocsin.settings import Settings
 from tocsin.store import upkeep
@@ -27,7 +28,7 @@ def keep_up(store: Store, settings: Settings, stop: threading.Event) -> None:
     """For a live store, until `stop`."""
     while not stop.is_set():
         with suppress(UnavailableError):  # the next round will do it
-            for week in upkeep.seal(store, upkeep.oldest_open_week(now_ms(), settings.seal_after_days)):
+            for week in upkeep.seal(store, upkeep.oldest_open_week(now_ms(), settings.seal_after_days), weekly_shares):
                 log.info("Sealed week %s.", week)
             erase_expired(store, settings)
         stop.wait(_EVERY_S)

@@ -18,6 +18,7 @@ def cells(
     data_dir: options.DataDir = None,
 ) -> None:
     """Print a row for each cell and week with posts."""
+    from tocsin.alerts.campaigns.share import weekly_shares
     from tocsin.app import parts
     from tocsin.store.counts import measure_names
     from tocsin.store.store import signals_of
@@ -28,12 +29,15 @@ def cells(
             report(f"{store.place} has no posts{' in those weeks' if first or last else ''}.")
         signals = signals_of(weeks)
         mark = {"exercise": True} if store.is_exercise() else {}
-        rows = (
-            [week, counts.cell, *grid.centre(counts.cell), *counts.measures(signals), *mark.values()]
-            for week, model in weeks.items()
-            for counts in store.cells(week, model)
-        )
-        print_rows(["week", "cell", "lat", "lon", *measure_names(signals), *mark], rows, output)
+
+        def rows() -> Iterator[list[object]]:
+            for week, model in weeks.items():
+                shares = weekly_shares(store, week)
+                for counts in store.cells(week, model):
+                    measures = counts.measures(signals, shares.get(counts.cell))
+                    yield [week, counts.cell, *grid.centre(counts.cell), *measures, *mark.values()]
+
+        print_rows(["week", "cell", "lat", "lon", *measure_names(signals), *mark], rows(), output)
 
 
 def export(
@@ -46,6 +50,7 @@ def export(
     data_dir: options.DataDir = None,
 ) -> None:
     """Write weekly tensors for a forecaster or a GIS."""
+    from tocsin.alerts.campaigns.share import weekly_shares
     from tocsin.app import parts
     from tocsin.export.cube import Cube
     from tocsin.export.output import export, manifest_path
@@ -57,7 +62,7 @@ def export(
                 update(done, done / len(weeks))
                 yield week
 
-        cube = Cube(store, bbox, *options.week_range(first, last))
+        cube = Cube(store, weekly_shares, bbox, *options.week_range(first, last))
         written = export(cube, out, track)
     weeks, channels, height, width = cube.shape
     report(

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from tocsin.errors import InputError
 from tocsin.export.frame import CRS, Frame
+from tocsin.store.coordination import Shares
 from tocsin.store.counts import CellWeek, SignalCounts, measure_names
 from tocsin.store.store import Store, signals_of
 from tocsin.weeks import monday, weeks_between
@@ -35,9 +36,10 @@ class Cube:
     """Counts are 0 where a covered week has no posts. Whatever was not watched or not scored is NaN."""
 
     def __init__(
-        self, store: Store, bbox: str | None = None, first: str | None = None, last: str | None = None
+        self, store: Store, shares: Shares, bbox: str | None = None, first: str | None = None, last: str | None = None
     ) -> None:
         self._store = store
+        self._shares = shares
         self._models = store.weeks(first, last)
         if not self._models:
             remedy = (
@@ -65,14 +67,16 @@ class Cube:
             return
         unknown: list[float | None] = [None] * len(self.channels)
         measured = dict.fromkeys(self._store.dropped(week), unknown)
-        measured |= {counts.cell: counts.measures(self._signals) for counts in self._store.cells(week, model)}
+        shares = self._shares(self._store, week)
+        for counts in self._store.cells(week, model):
+            measured[counts.cell] = counts.measures(self._signals, shares.get(counts.cell))
         filled = defaultdict(list)
         for cell, measures in measured.items():
             if pixel := self.frame.pixel(cell):
                 self.posts_read += int(measures[0] or 0)
                 filled[pixel[0] // TILE * TILE, pixel[1] // TILE * TILE].append((pixel, measures))
         calm = CellWeek(week, 0, 0, 0, dict.fromkeys(model.thresholds, SignalCounts(np.nan, 0, 0)))
-        elsewhere = calm.measures(self._signals) if self.hours_covered[self.weeks.index(week)] else unknown
+        elsewhere = calm.measures(self._signals, None) if self.hours_covered[self.weeks.index(week)] else unknown
         height, width = self.frame.shape
         blank = np.tile(np.array(elsewhere, np.float32)[:, None, None], (1, TILE, TILE))
         for top, left in product(range(0, height, TILE), range(0, width, TILE)):

@@ -157,7 +157,7 @@ def _load_classifier(name: str) -> Loaded:
         info_name, identity = name, _digest([commit])
     exclusive = config.problem_type != "multi_label_classification" and len(labels) > 1
     return Loaded(
-        ModelInfo(info_name, identity, dict.fromkeys(labels, 0.5), exclusive),
+        ModelInfo(info_name, identity, dict.fromkeys(labels, 0.5), tuple(labels) if exclusive else ()),
         _windowed(tokenizer.backend_tokenizer, window),
         Probabilities(_HubClassifier(classifier), exclusive),
         classifier.config.pad_token_id or tokenizer.pad_token_id or 0,

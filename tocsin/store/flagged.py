@@ -13,7 +13,7 @@ from tocsin.weeks import HOUR_MS, week_of_hour
 
 
 class Flag(Struct, frozen=True, gc=False):
-    """A post that is flagged for at least one signal.
+    """A post that is flagged for at least one signal that is no class.
 
     A sealed week keeps only cell, author, wording and signals. There the key is 0, the time is the hour's start, and
     each signal's threshold stands for its score.
@@ -41,7 +41,7 @@ def flag_counts(store: Store, weeks: Iterable[str]) -> dict[int, int]:
 def _whole(packed: bytes, model: ModelInfo) -> Flag:
     post = traces.unpack_flagged(packed)
     scores = {signal: score / SCALE for signal, score in zip(model.thresholds, post.millionths, strict=True)}
-    signals = tuple(signal for signal, flagged in zip(scores, model.flags([*scores.values()]), strict=True) if flagged)
+    signals = model.alarms([*scores.values()])
     content = post.imprint.sketch, post.imprint.repost, post.source, post.basis
     return Flag(post.key, post.time_ms, post.cell, post.author, post.wording, signals, scores, *content)
 

@@ -8,6 +8,7 @@ META = f"{PREFIX}meta"
 WEEKS = f"{PREFIX}weeks"
 SEALED = f"{PREFIX}sealed"
 REPLAYED = f"{PREFIX}replayed"
+SHARES = f"{PREFIX}coordinated"
 FEEDS = f"{PREFIX}feeds"
 REWRITTEN = f"{PREFIX}rewritten"
 # Each of these three is followed by a post's key, its alias or an author's pseudonym.

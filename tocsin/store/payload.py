@@ -47,18 +47,16 @@ def _mark(week: str, cell: int, counter: int, member: int) -> tuple[int, str, st
 def _placed(post: ScoredPost, hour: int, week: str, model: ModelInfo, blobs: list[bytes]) -> tuple[object, ...]:
     amounts = [1, 0]
     marks = [] if post.author is None else [_mark(week, post.cell, counts.AUTHORS, post.author)]
-    flags = []
     # With no author known, each wording stands for one.
     voice = post.wording if post.author is None else post.author
-    signals = zip(model.thresholds, post.scores, model.flags(post.scores), strict=True)
-    for index, (signal, score, flagged) in enumerate(signals):
+    for index, (score, flagged) in enumerate(zip(post.scores, model.flags(post.scores), strict=True)):
         if not 0 <= score <= 1:
             raise ValueError("a score is outside 0 to 1")
         amounts += [round(score * counts.SCALE), int(flagged), 0, 0]
         if flagged:
             marks.append(_mark(week, post.cell, counts.position(index, counts.FLAGGED_AUTHORS), voice))
             marks.append(_mark(week, post.cell, counts.position(index, counts.FLAGGED_WORDINGS), post.wording))
-            flags.append(f"{post.cell}:{voice}:{post.wording}:{signal}")
+    flags = [f"{post.cell}:{voice}:{post.wording}:{signal}" for signal in model.alarms(post.scores)]
     kept = None
     if flags and post.evidence:
         scores = dict(zip(model.thresholds, post.scores, strict=True))

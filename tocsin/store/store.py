@@ -36,7 +36,7 @@ class Store:
         """Like `call`, in one round trip."""
         with reaching(self.place), self._client.pipeline(transaction=False) as pipeline:
             for command in commands:
-                pipeline.execute_command(*command)
+                pipeline.execute_command(*command)  # type: ignore[no-untyped-call]
             return pipeline.execute()
 
     def identity(self) -> Identity | None:

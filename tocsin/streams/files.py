@@ -43,6 +43,7 @@ class PostFile:
     """Iterate once. Each record read either comes out as one item or goes to `rejects`; a page is many records."""
 
     def __init__(self, table: Table, reading: Reading, rejects: Rejects) -> None:
+        self.name = table.name
         self.records_read = 0
         self.share_read = table.share_read
         self._table = table

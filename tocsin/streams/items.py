@@ -27,10 +27,15 @@ class Entry(Struct, frozen=True, gc=False, kw_only=True):
     """How its deletion may come, on a platform that deletes by another id than the one that identifies it."""
     repost: bool = False
     """Whether its source marks it as one. A text that starts with "RT @" needs no mark."""
+    links: tuple[str, ...] = ()
+    """Where its links lead, if the text shows them shortened or not at all."""
 
     def label(self) -> str:
         """What `locate` and `score` echo."""
         return self.id or str(self.row)
+
+    def is_repost(self) -> bool:
+        return self.repost or self.text.startswith("RT @")
 
     def post(self, hasher: Hasher) -> Post:
         author = hasher.author(self.source, self.author) if self.author else None
@@ -42,8 +47,7 @@ class Entry(Struct, frozen=True, gc=False, kw_only=True):
         else:
             key = hasher("post", self.source, self.channel, self.id)
         alias = self.alias.deletion(hasher).key if self.alias else None
-        repost = self.repost or self.text.startswith("RT @")
-        return Post(key, self.source, self.time_ms, author, self.text, self.clues, alias, repost)
+        return Post(key, self.source, self.time_ms, author, self.text, self.clues, alias, self.is_repost(), self.links)
 
     def __repr__(self) -> str:
         return f"Entry(source={self.source}, row={self.row})"

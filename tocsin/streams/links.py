@@ -2,7 +2,10 @@
 
 import re
 
-LINK = re.compile(r"(?:https?://|\bwww\.|\bpic\.twitter\.com/)[^\s<>\"\u3000-\u303f\uff00-\uffef]*", re.IGNORECASE)
+MAX_LINKS = 4
+"""Of one post. Later ones are ignored."""
+
+LINK = re.compile(r"((?:https?://|www\.|pic\.twitter\.com/)[^\s<>\"\u3000-\u303f\uff00-\uffef]*)")
 _PARTS = re.compile(r"(?:https?://)?(?:www\.|m\.|mobile\.)?([^/?#]*)([^?#]*)\??([^#]*)", re.IGNORECASE)
 _TRACKING = re.compile(r"utm_\w+|[a-z]+clid|igshid|si|ref|ref_src|feature", re.IGNORECASE)
 

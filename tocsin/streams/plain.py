@@ -6,9 +6,10 @@ from dataclasses import replace
 from tocsin.errors import RowError
 from tocsin.records import Clues
 from tocsin.streams.items import MAX_POST_CHARS, TABLE, Entry
+from tocsin.streams.links import LINK, MAX_LINKS
 from tocsin.tables import Column, Row
 from tocsin.tables.times import TimeReader
-from tocsin.tables.values import as_identifier, as_optional, as_point, as_text
+from tocsin.tables.values import MAX_FIELD_CHARS, as_identifier, as_optional, as_point, as_text
 
 _TIME = Column(
     "time", ("created_at", "publish_date", "published_at", "posted_at", "tweet_time", "timestamp", "datetime", "date")
@@ -22,12 +23,19 @@ _COLUMNS = (
     Column("lon", ("longitude", "lng", "long")),
     Column("location", ("user_location", "profile_location", "author_location", "user_reported_location")),
     Column("lang", ("language", "tweet_language")),
+    Column("repost", ("is_repost", "is_retweet", "retweet", "is_rt", "is_reblog", "is_forward", "is_forwarded")),
     Column(
-        "repost",
-        ("is_repost", "is_retweet", "retweet", "is_forward", "retweet_id", "retweeted_status_id", "retweet_tweetid"),
+        "repost_of",
+        (
+            *("repost_id", "retweet_id", "retweet_of", "retweet_tweetid", "retweeted_status_id", "retweeted_status"),
+            *("referenced_tweets.retweeted.id", "forwarded_from", "fwd_from", "reblog"),
+        ),
     ),
+    Column("links", ("urls", "expanded_urls", "expanded_url", "link", "url")),
 )
-_NO = {"0", "0.0", "false", "f", "no", "n"}
+# A spreadsheet writes TRUE in its own language.
+_YES = {"true", "t", "yes", "y", "wahr", "vrai", "verdadero", "истина", "retweet", "retweeted", "rt", "repost"}
+_NO_POST = {None, "0", "0.0", "-1", "false", "False", "FALSE"}
 _CLOCK = re.compile(r"\d\d?:\d\d")
 
 
@@ -47,11 +55,18 @@ def post_text(value: object) -> str:
     return text
 
 
-def _is_repost(value: object) -> bool:
-    """From a yes or no, or from the original post or its id."""
-    if isinstance(value, bool | dict | list):
-        return bool(value)
-    return (as_optional(value, "repost") or "no").casefold() not in _NO
+def _is_repost(mark: object, original: object) -> bool:
+    """Neither can make a row bad, since a post counts without them."""
+    if original and (not isinstance(original, str | float) or as_optional(original, "repost_of") not in _NO_POST):
+        return True
+    written = str(mark).strip().casefold().removesuffix(".0")
+    return written in _YES or (written.isdecimal() and written != "0")
+
+
+def _links(value: object) -> tuple[str, ...]:
+    """From one address or a list of them, however it was written out."""
+    listed = re.sub(r"[,;|]\s*(?=http)|['\[\]]", " ", as_text(str(value)[:MAX_FIELD_CHARS], "links"))
+    return tuple(LINK.findall(listed)[:MAX_LINKS])
 
 
 def parse_row(row: Row, times: TimeReader | None) -> Entry:
@@ -70,5 +85,6 @@ def parse_row(row: Row, times: TimeReader | None) -> Entry:
             lat, lon, profile=as_optional(value("location"), "location"), lang=as_optional(value("lang"), "lang")
         ),
         row=row.number,
-        repost=_is_repost(value("repost")),
+        repost=_is_repost(value("repost"), value("repost_of")),
+        links=_links(value("links")) if value("links") else (),
     )

@@ -14,7 +14,7 @@ from tocsin.streams.platforms import Reading, parse_as, tweets, x_v2
 
 _FIELDS = {
     "expansions": "author_id,geo.place_id,referenced_tweets.id",
-    "tweet_fields": "created_at,lang,geo,note_tweet,referenced_tweets,edit_history_tweet_ids",
+    "tweet_fields": "created_at,lang,geo,entities,note_tweet,referenced_tweets,edit_history_tweet_ids",
     "user_fields": "location",
     "place_fields": "geo,place_type,country_code,full_name",
 }

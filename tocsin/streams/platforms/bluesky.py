@@ -16,6 +16,11 @@ class _Image(Struct):
 
 class _Card(Struct):
     title: str | None = None
+    uri: str | None = None
+
+
+class _Facet(Struct):
+    features: list[_Card] = []
 
 
 class _Embed(_Image):
@@ -30,9 +35,17 @@ class _Record(Struct, rename="camel"):
     langs: list[str] | None = None
     tags: list[str] | None = None
     embed: _Embed | None = None
+    facets: list[_Facet] | None = None
+
+    def _media(self) -> _Embed:
+        return (self.embed.media or self.embed) if self.embed else _Embed()
+
+    def links(self) -> list[str | None]:
+        cards = [self._media().external, *(card for facet in self.facets or () for card in facet.features)]
+        return [card.uri for card in cards if card]
 
     def whole(self) -> str:
-        media = (self.embed.media or self.embed) if self.embed else _Embed()
+        media = self._media()
         own = joined([self.text, media.alt, *(image.alt for image in media.images)], self.tags or ())
         return own or (media.external.title if media.external else None) or ""
 
@@ -79,7 +92,14 @@ def _parse(payload: Payload, reading: Reading) -> Item:
     post = shaped(commit.record, _Record)
     clues = Clues(lang=label(post.langs[0].partition("-")[0]) if post.langs else None)
     return reading.entry(
-        SOURCE, commit.rkey, channel=did, time=post.created_at, author=did, text=post.whole(), clues=clues
+        SOURCE,
+        commit.rkey,
+        channel=did,
+        time=post.created_at,
+        author=did,
+        text=post.whole(),
+        clues=clues,
+        links=post.links(),
     )
 
 

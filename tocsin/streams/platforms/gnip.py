@@ -17,6 +17,7 @@ class _Text(Struct, kw_only=True):
     id: str = ""
     body: str | None = None
     long_object: "_Text | None" = None
+    twitter_entities: tweets.Entities | None = None
 
     def whole(self) -> str | None:
         return (self.long_object.body if self.long_object else None) or self.body
@@ -104,6 +105,8 @@ def _parse(payload: Payload, reading: Reading) -> Item:
         tag=post.location.tag() if post.location else None,
         location=tweets.profile(written, resolved.name, resolved.address.locality, resolved.address.country),
         lang=post.twitter_lang,
+        repost=post.verb == "share",
+        entities=(post.long_object or post).twitter_entities,
     )
 
 

@@ -69,6 +69,7 @@ def _parse(payload: Payload, reading: Reading) -> Item:
         author=account.url or account.uri or account.acct,
         text=shown.whole(),
         clues=Clues(lang=label(shown.language)),
+        repost=status.reblog is not None,
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any, TypeVar
 
 import msgspec
@@ -9,6 +10,7 @@ import msgspec
 from tocsin.errors import InputError, RowError
 from tocsin.records import Clues
 from tocsin.streams.items import Entry, Item, Skip
+from tocsin.streams.links import MAX_LINKS
 from tocsin.streams.plain import post_text
 from tocsin.tables.times import TimeReader
 from tocsin.tables.values import MAX_FIELD_CHARS, as_text
@@ -61,6 +63,8 @@ class Reading:
         author: str | int | None,
         text: str,
         clues: Clues,
+        repost: bool = False,
+        links: Iterable[str | None] = (),
     ) -> Entry:
         if not (known_id := label(post_id)):
             raise RowError("malformed post", "its id is empty")
@@ -76,6 +80,8 @@ class Reading:
             author=label(author),
             text=post_text(text),
             clues=clues,
+            repost=repost,
+            links=tuple(islice(filter(None, map(label, links)), MAX_LINKS)),
         )
 
 

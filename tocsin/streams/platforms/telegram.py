@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from msgspec import Struct, field
+from msgspec import UNSET, Struct, UnsetType, field
 
 from tocsin.errors import InputError
 from tocsin.records import Clues
@@ -29,6 +29,8 @@ class _Exported(Struct):
     date_unixtime: str | int | None = None
     from_id: str | int | None = None
     text: str | list[str | _Piece] = ""
+    forwarded_from: str | UnsetType | None = UNSET
+    """Null if the original's account is deleted."""
 
 
 class _Export(Struct):
@@ -52,6 +54,8 @@ class _Message(Struct):
     caption: str | None = None
     sender_chat: _Peer | None = None
     user: _Peer | None = field(default=None, name="from")
+    forward_origin: Payload | None = None
+    forward_date: int | None = None
 
 
 def channel_name(written: str | int) -> str:
@@ -95,6 +99,7 @@ def _parse_exported(part: Payload, reading: Reading) -> Item:
         author=message.from_id if part["type"] == "public_supergroup" else f"channel{channel}",
         text=text if isinstance(text, str) else "".join(p if isinstance(p, str) else p.text for p in text),
         clues=_home(reading.homes, channel, export.name),
+        repost=message.forwarded_from is not UNSET,
     )
 
 
@@ -126,6 +131,7 @@ def _parse_update(update: Payload, reading: Reading) -> Item:
         author=author,
         text=message.text or message.caption or "",
         clues=_home(reading.homes, channel, chat.username and f"@{chat.username}", chat.title),
+        repost=bool(message.forward_origin or message.forward_date),
     )
 
 

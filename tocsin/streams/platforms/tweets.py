@@ -19,6 +19,7 @@ Id = Annotated[str, Meta(pattern=r"^[0-9]{1,20}\Z")] | int
 
 _RETWEET = re.compile(r"RT @\w+: ")
 _WITHHELD = re.compile(r"(RT @\w+: )?(@\w+['’]s account|This (Tweet|Post) from @\w+) (has been|is) withheld\b")
+_ON_X = re.compile(r"https?://(\w+\.)?(twitter|x)\.com/")
 _SNOWFLAKE_EPOCH_MS = 1_288_834_974_657
 _FIRST_SNOWFLAKE = 30_000_000_000
 
@@ -29,6 +30,18 @@ class Point(Struct):
 
 class Outline(Struct):
     coordinates: list[list[tuple[Longitude, Latitude]]] | None = None
+
+
+class _Link(Struct):
+    expanded_url: str | None = None
+
+
+class Entities(Struct):
+    urls: list[_Link] | None = None
+
+    def links(self) -> list[str]:
+        """Not those to X itself, which stand for a quoted tweet or the tweet's own pictures."""
+        return [url for link in self.urls or () if (url := link.expanded_url) and not _ON_X.match(url)]
 
 
 class EditHistory(Struct):
@@ -71,6 +84,8 @@ def tweet(
     tag: PlaceTag | None,
     location: str | None,
     lang: str | None,
+    repost: bool,
+    entities: Entities | None,
 ) -> Entry:
     """`versions` are its ids from the oldest: an edit gets a new one, but stays the same post. `point` is lon, lat."""
     first = next((version for version in versions if version), "")
@@ -85,4 +100,6 @@ def tweet(
         # In place of a withheld text X puts a notice, which names a country.
         text="" if _WITHHELD.match(text) else html.unescape(text),
         clues=Clues(lat, lon, tag, label(location), lang=label(lang)),
+        repost=repost,
+        links=entities.links() if entities else (),
     )

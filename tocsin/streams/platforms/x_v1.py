@@ -17,6 +17,7 @@ class _Text(Struct, kw_only=True):
     text: str | None = None
     full_text: str | None = None
     extended_tweet: "_Text | None" = None
+    entities: tweets.Entities | None = None
 
     def whole(self) -> str | None:
         return (self.extended_tweet.full_text if self.extended_tweet else None) or self.full_text or self.text
@@ -91,6 +92,8 @@ def _parse(payload: Payload, reading: Reading) -> Item:
         else None,
         location=tweets.profile(user.location, resolved.full_name, resolved.locality, resolved.country),
         lang=post.lang,
+        repost=post.retweeted_status is not None,
+        entities=(post.extended_tweet or post).entities,
     )
 
 

@@ -62,6 +62,7 @@ class _Tweet(_Text):
     author: _User | None = None
     lang: str | None = None
     geo: _Geo | None = None
+    entities: tweets.Entities | None = None
     referenced_tweets: list[_Reference] | None = None
     referenced_posts: list[_Reference] | None = None
     edit_history_tweet_ids: list[Id] | None = None
@@ -150,7 +151,7 @@ def _parse(part: Any, reading: Reading) -> Item:
         return _event(part)
     post = shaped(part, _Tweet)
     references = post.referenced_tweets or post.referenced_posts or []
-    original = next((other.whole() for other in references if other.type in ("retweeted", "reposted")), None)
+    original = next((other for other in references if other.type in ("retweeted", "reposted")), None)
     geo, author = post.geo or _Geo(), post.author or _User()
     box = geo.geo.bbox if geo.geo else None
     return tweets.tweet(
@@ -158,11 +159,13 @@ def _parse(part: Any, reading: Reading) -> Item:
         [*(post.edit_history_tweet_ids or post.edit_history_post_ids or []), post.id],
         time=post.created_at,
         author=post.author_id or author.id,
-        text=tweets.retweeted(post.whole() or "", original),
+        text=tweets.retweeted(post.whole() or "", original.whole() if original else None),
         point=geo.coordinates.coordinates if geo.coordinates else None,
         tag=tweets.place_tag(geo.full_name, geo.country_code, geo.place_type, box) if geo.full_name or box else None,
         location=author.location,
         lang=post.lang,
+        repost=original is not None,
+        entities=post.entities,
     )
 
 

@@ -1,0 +1,86 @@
+"""A campaign as people are shown it: with pseudonyms for its accounts, and no handle in its sample."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from tocsin.alerts.campaigns.finder import DEFAULT_RULE, Campaign, Rule, find_campaigns
+from tocsin.alerts.campaigns.matching import Shared
+from tocsin.store.coordination import traces_in
+from tocsin.store.store import Store
+from tocsin.store.traces import Trace
+
+SAMPLE_CHARS = 280
+
+_SAMPLES_TRIED = 1000
+_HANDLE = re.compile(r"(?:(?<![\w.+-])[A-Za-z0-9._+-]{1,64})?[@＠]\w(?:[\w.@-]*\w)?")
+# On these sites the address of a post or a page names its account.
+_ACCOUNT_LINK = re.compile(
+    r"\b((?:twitter|x|facebook|fb|instagram|vk|tiktok|youtube|weibo|reddit|linkedin)\.com|(?:t|telegram|wa)\.me"
+    r"|bsky\.app|ok\.ru|threads\.(?:net|com)|[\w-]{1,63}(?=/(?:users?|profile|u)/))/\S+",
+    re.IGNORECASE | re.ASCII,
+)
+
+T = TypeVar("T", bound=Trace)
+
+
+@dataclass(frozen=True)
+class Summary:
+    start_ms: int
+    end_ms: int
+    accounts: list[str]
+    """Pseudonyms."""
+    posts: int
+    shared: list[Shared]
+    cells: dict[int, int]
+    """Its placed posts, by cell, the fullest first."""
+    sample: str | None
+    post_ids: list[str] | None = None
+    """A file's own. The store has none."""
+
+    def __repr__(self) -> str:
+        return f"Summary(start_ms={self.start_ms}, posts={self.posts})"
+
+
+def masked(text: str) -> str:
+    """On one line, without what names an account."""
+    line = " ".join(_HANDLE.sub("@…", _ACCOUNT_LINK.sub(r"\1/…", text)).split())
+    return line if len(line) <= SAMPLE_CHARS else line[: SAMPLE_CHARS - 1] + "…"
+
+
+def summarise(
+    campaign: Campaign[T],
+    cells: Iterable[int],
+    texts_of: Callable[[Sequence[T]], Iterable[str]],
+    post_ids: list[str] | None = None,
+) -> Summary:
+    """`texts_of` gives the texts that are kept, in the order of the posts. The sample is the commonest wording."""
+    posts = campaign.posts
+    copies = Counter(post.imprint.sketch for post in posts)
+    typical = sorted(posts, key=lambda post: -copies[post.imprint.sketch])[:_SAMPLES_TRIED]
+    return Summary(
+        start_ms=posts[0].time_ms,
+        end_ms=posts[-1].time_ms,
+        accounts=sorted({f"{post.author % 2**64:016x}" for post in posts if post.author is not None}),
+        posts=len(posts),
+        shared=campaign.shared,
+        cells=dict(Counter(cells).most_common()),
+        sample=next(map(masked, texts_of(typical)), None),
+        post_ids=post_ids,
+    )
+
+
+def in_order(summaries: Iterable[Summary]) -> list[Summary]:
+    return sorted(summaries, key=lambda found: (found.start_ms, found.end_ms, found.accounts, found.sample or ""))
+
+
+def stored_campaigns(store: Store, hours: Iterable[int], rule: Rule = DEFAULT_RULE) -> list[Summary]:
+    """Among the placed posts of those hours, which ascend. Only evidence can give a sample."""
+
+    def texts_of(posts: Sequence[Trace]) -> Iterable[str]:
+        return (evidence.text for evidence in store.evidence_of([post.key for post in posts]).values())
+
+    campaigns = find_campaigns(traces_in(store, hours), rule)
+    return in_order(summarise(found, (post.cell for post in found.posts), texts_of) for found in campaigns)

@@ -1,0 +1,142 @@
+"""Campaigns in a file or in the store, with their places named."""
+
+import logging
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
+from functools import cached_property
+from pathlib import Path
+
+from tocsin.agents.imprints import Imprinter
+from tocsin.alerts.campaigns.finder import Campaign, Rule, find_campaigns
+from tocsin.alerts.campaigns.summary import Summary, in_order, stored_campaigns, summarise
+from tocsin.app import parts
+from tocsin.batching import batched
+from tocsin.errors import InputError
+from tocsin.geo.grid import Grid
+from tocsin.geo.locator import Locator
+from tocsin.records import Location, Post
+from tocsin.settings import Settings
+from tocsin.store.store import Store
+from tocsin.store.traces import Trace
+from tocsin.streams.files import PostFile, open_posts
+from tocsin.streams.hashing import Hasher
+from tocsin.streams.items import Entry, Removal
+from tocsin.streams.rejects import Rejects
+from tocsin.streams.sorting import by_time
+from tocsin.tables import ReadOptions
+from tocsin.weeks import HOUR_MS, hours_of, week_of_hour
+
+Weeks = tuple[str | None, str | None]
+"""The first and the last, either of which may be open."""
+
+_BATCH = 2048
+
+log = logging.getLogger(__name__)
+
+
+class Places:
+    """Opens the gazetteer only if there is a campaign to place."""
+
+    def __init__(self, settings: Settings, grid: Grid) -> None:
+        self._settings = settings
+        self._grid = grid
+        self._names: dict[int, str] = {}
+
+    @cached_property
+    def _locator(self) -> Locator:
+        return parts.locator(self._settings, parts.area(self._settings))
+
+    def cells(self, posts: Sequence[Post]) -> list[int]:
+        found = self._locator.locate_many([post.text for post in posts], [post.clues for post in posts])
+        return [self._grid.cell(where.lat, where.lon) for where in found if isinstance(where, Location)]
+
+    def names(self, campaign: Summary) -> list[str]:
+        """The place with most posts first."""
+        posts: Counter[str] = Counter()
+        for cell, count in campaign.cells.items():
+            if cell not in self._names:
+                lat, lon = self._grid.centre(cell)
+                town = self._locator.nearest(lat, lon)
+                self._names[cell] = f"{town.name}, {town.country}" if town else f"{lat:.2f}, {lon:.2f}"
+            posts[self._names[cell]] += count
+        return [name for name, _ in posts.most_common()]
+
+
+class _Read(Trace, frozen=True, gc=False):
+    label: str
+    post: Post
+
+
+def _originals(
+    file: PostFile, hasher: Hasher, weeks: Weeks, deleted: set[int], on_progress: Callable[[], None]
+) -> Iterator[tuple[str, Post]]:
+    """The posts that could be in a campaign."""
+    first, last = weeks
+    authored: Counter[bool] = Counter()
+    for items in batched(file, _BATCH):
+        for item in items:
+            if isinstance(item, Removal):
+                deleted.add(item.deletion(hasher).key)
+            elif isinstance(item, Entry) and item.text:
+                authored[item.author is not None] += 1
+                week = week_of_hour(item.time_ms // HOUR_MS)
+                if item.author and not item.is_repost() and (first or week) <= week <= (last or week):
+                    yield item.label(), item.post(hasher)
+        on_progress()
+    if authored[False] and not authored[True]:
+        raise InputError(
+            f"{file.name} names no authors, and a campaign is a group of accounts. "
+            "Pass --column author=NAME to say which column holds them."
+        )
+    if authored[False]:
+        log.warning("Left out %s posts with no author.", f"{authored[False]:,}")
+
+
+def _imprinted(posts: Iterable[tuple[str, Post]]) -> Iterator[_Read]:
+    # Nothing is stored, so the key need not be secret, and a fixed one finds the same campaigns on every machine.
+    imprinter = Imprinter(Hasher("campaigns in a file"))
+    for batch in batched(posts, _BATCH):
+        for (label, post), imprint in zip(batch, imprinter([post for _, post in batch]), strict=True):
+            yield _Read(post.key, post.time_ms, post.author, 0, imprint, label, post)
+
+
+def in_file(
+    path: Path,
+    options: ReadOptions,
+    settings: Settings,
+    places: Places,
+    rule: Rule,
+    weeks: Weeks = (None, None),
+    on_progress: Callable[[int, float | None], None] = lambda read, share: None,
+) -> list[Summary]:
+    """Among all its posts, placed or not. Only the posts of campaigns are located."""
+    deleted: set[int] = set()
+
+    def texts_of(posts: Sequence[_Read]) -> Iterator[str]:
+        return (read.post.text for read in posts if deleted.isdisjoint((read.key, read.author, read.post.alias)))
+
+    def summary(campaign: Campaign[_Read]) -> Summary:
+        cells = places.cells([read.post for read in campaign.posts])
+        return summarise(campaign, cells, texts_of, [read.label for read in campaign.posts])
+
+    with closing(Rejects(settings.data_dir)) as rejects, open_posts(path, options, rejects) as file:
+
+        def report() -> None:
+            on_progress(file.records_read, file.share_read())
+
+        with by_time(_originals(file, parts.hasher(settings), weeks, deleted, report)) as posts:
+            return in_order(map(summary, find_campaigns(_imprinted(posts), rule)))
+
+
+def in_store(store: Store, rule: Rule, weeks: Weeks = (None, None)) -> list[Summary]:
+    """Among the placed posts of the weeks that are not sealed. It says so where an empty list would mislead."""
+    models, sealed = store.weeks(*weeks), store.sealed()
+    if not models:
+        log.warning("%s has no posts%s.", store.place, " in those weeks" * any(weeks))
+    if gone := sorted(sealed & models.keys()):
+        log.warning("Left out %s sealed weeks, up to %s: their sketches are gone.", len(gone), gone[-1])
+    authors = (counts.authors for week, model in models.items() for counts in store.cells(week, model))
+    if models and not any(authors):
+        log.warning("No placed post has an author, and a campaign is a group of accounts.")
+    return stored_campaigns(store, (hour for week in models if week not in sealed for hour in hours_of(week)), rule)
