@@ -1,0 +1,116 @@
+import pytest
+
+from tests.alerts.delivery.world import SILENCE
+from tocsin.alerts.delivery import areas
+from tocsin.alerts.delivery.wording import CAVEAT
+from tocsin.alerts.incident import AREA_SILENT, Change, Kind, Severity
+
+
+def test_filters(world, receiver):
+    wishes = {
+        "/all": {},
+        "/strikes": {"signals": ("airstrike",), "feed_alerts": False},
+        "/warnings": {"signals": ("warnings",), "feed_alerts": False},
+        "/high": {"severity": Severity.HIGH},
+        "/syria": {"area": areas.countries(["Syria"]), "signals": ("hate",), "severity": Severity.HIGH},
+    }
+    for path, wish in wishes.items():
+        world.subscribe(path, **wish)
+    world.raise_(id="shots")
+    world.raise_(id="raid", signals=("violence", "airstrike"), severity=Severity.HIGH)
+    world.raise_(id="hate", kind=Kind.WARNING, signal="hate")
+    world.raise_(id="source", **SILENCE)
+    world.raise_(id="paris", kind=Kind.FEED, signal=AREA_SILENT)
+    world.raise_(id="scanned", live=False)
+    world.deliver()
+    assert {path: [one.json["data"]["incident"]["id"] for one in receiver.on(path)] for path in wishes} == {
+        "/all": ["shots", "raid", "hate", "source", "paris"],
+        "/strikes": ["raid"],
+        "/warnings": ["hate"],
+        "/high": ["raid", "source", "paris"],
+        "/syria": ["source"],
+    }
+
+
+def test_who_was_told_hears_the_rest_and_nobody_else_does(world, receiver):
+    world.subscribe("/france", area=areas.countries(["FR"]))
+    world.subscribe("/medium", severity=Severity.MEDIUM)
+    world.subscribe("/high", severity=Severity.HIGH)
+    raised = world.raise_()
+    moved = world.change(raised, Change.ESCALATED, severity=Severity.MEDIUM, country="BE")
+    world.deliver()
+    world.subscribe("/newcomer")
+    world.change(moved, Change.RETRACTED)
+    world.deliver()
+    assert receiver.types("/france") == ["report.new", "report.update", "report.cancel"]
+    assert receiver.types("/medium") == ["report.new", "report.cancel"]
+    assert "Escalated" not in receiver.on("/medium")[0].json["data"]["title"]
+    assert receiver.on("/high") == receiver.on("/newcomer") == []
+    assert len(world.statuses()) == 5
+
+
+def test_a_subscription_starts_when_it_is_made(world, receiver):
+    world.raise_()
+    world.subscribe()
+    world.deliver()
+    assert receiver.requests == []
+
+
+def test_what_reopens_after_a_cancel_is_new(world, receiver):
+    world.subscribe()
+    current = world.raise_()
+    for change in (Change.WITHDRAWN, Change.REOPENED, Change.CLOSED, Change.REOPENED):
+        world.deliver()
+        current = world.change(current, change)
+    world.deliver()
+    assert [kind.removeprefix("report.") for kind in receiver.types()] == ["new", "cancel", "new", "update", "update"]
+    assert "no all-clear" in receiver.requests[3].json["data"]["text"]
+
+
+def test_an_alert_cancelled_before_it_got_through_is_never_sent(world, receiver):
+    world.subscribe()
+    receiver.status = 503
+    raised = world.raise_()
+    world.deliver()
+    receiver.status = 200
+    world.change(raised, Change.RETRACTED)
+    world.deliver()
+    assert (len(receiver.requests), world.statuses()) == (1, ["skipped", "skipped"])
+
+
+def test_an_alert_that_may_have_arrived_gets_its_cancel(world, receiver):
+    world.configure(send_timeout_s=0.5)
+    world.subscribe("/hang")
+    raised = world.raise_()
+    world.deliver()
+    receiver.released.set()
+    world.configure()
+    world.change(raised, Change.RETRACTED)
+    world.deliver()
+    assert receiver.types("/hang") == ["report.new", "report.new", "report.cancel"]
+    assert [request.json["data"]["superseded"] for request in receiver.requests] == [False, True, False]
+
+
+@pytest.mark.parametrize(("change", "heard"), [(Change.ESCALATED, ["report.new"]), (Change.RETRACTED, [])])
+def test_after_an_alert_was_given_up(world, receiver, change, heard):
+    world.subscribe()
+    raised = world.raise_()
+    world.deliver(after_s=73 * 3600)
+    world.change(raised, change)
+    world.deliver(after_s=-73 * 3600)
+    assert receiver.types() == heard
+
+
+def test_reports_warnings_and_silences_read_differently(world, receiver):
+    world.subscribe()
+    world.raise_()
+    world.raise_(kind=Kind.WARNING, signal="threat")
+    world.raise_(**SILENCE)
+    world.deliver()
+    assert receiver.types() == ["report.new", "warning.new", "feed.new"]
+    assert [request.json["data"]["title"] for request in receiver.requests] == [
+        "Unverified reports of violence: Paris, FR (low)",
+        "Warning sign, threats online: Paris, FR (low)",
+        "Feed silent: bluesky (low)",
+    ]
+    assert all(CAVEAT in one.json["data"]["text"] and one.id in one.json["data"]["text"] for one in receiver.requests)
