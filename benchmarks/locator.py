@@ -20,7 +20,7 @@ from tocsin.records import Clues, Location
 from tocsin.settings import load_settings
 
 Point = tuple[float, float]
-Method = Callable[[str], Point | None]
+Method = Callable[[list[str]], list[Point | None]]
 RIGHT_WITHIN_KM = 25
 SCRIPTS = {"Arabic script": "[ء-ي]", "Cyrillic": "[а-яА-Я]", "Latin": "[a-zA-Z]", "other": ""}
 
@@ -75,11 +75,15 @@ def baselines() -> dict[str, Method]:
         words = re.findall(r"[^\W_]+(?:-\w+)*", text)
         return largest([" ".join(words[at : at + count]) for count in (1, 2, 3) for at in range(len(words))])
 
-    return {"Exact name": exact, "flashgeotext": lambda text: largest(list(extractor.extract(text)["cities"]))}
+    return {
+        "Exact name": lambda texts: list(map(exact, texts)),
+        "flashgeotext": lambda texts: [largest(list(extractor.extract(text)["cities"])) for text in texts],
+    }
 
 
 def measure(cases: list[Case], method: Method) -> str:
-    placed = [(point, case.towns) for case in cases if (point := method(case.text))]
+    points = method([case.text for case in cases])
+    placed = [(point, case.towns) for case, point in zip(cases, points, strict=True) if point]
     right = sum(any(distance_km(*point, *town) <= RIGHT_WITHIN_KM for town in towns) for point, towns in placed)
     precision = f"{right / len(placed):.2f}" if placed else "–"
     return f"{precision} / {right / sum(bool(case.towns) for case in cases):.2f}"
@@ -97,11 +101,11 @@ def main(data: Path = Path("../shared/data")) -> None:
     def point(found: object) -> Point | None:
         return (found.lat, found.lon) if isinstance(found, Location) else None
 
-    def by_text(text: str) -> Point | None:
-        return point(locator.locate(text, Clues()))
+    def by_text(texts: list[str]) -> list[Point | None]:
+        return list(map(point, locator.locate_many(texts, [Clues()] * len(texts))))
 
-    def by_profile(text: str) -> Point | None:
-        return point(locator.locate("", Clues(profile=text)))
+    def by_profile(texts: list[str]) -> list[Point | None]:
+        return list(map(point, locator.locate_many([""] * len(texts), [Clues(profile=text) for text in texts])))
 
     mentions = list(idrisi(data))
     for title, cases, ours in [

@@ -5,10 +5,9 @@ import sys
 
 import msgspec
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tocsin.geo.memo import Memo
 from tocsin.records import Basis, Clues, Location, Unplaced
 
 FORMS = [
@@ -149,19 +148,33 @@ def test_area_of_interest_chooses_among_namesakes(where, open_locator):
     assert where("Shooting in Odessa", open_locator(interest=["Texas"])) == "Odessa/US"
 
 
-def test_a_result_does_not_depend_on_earlier_posts(open_locator):
-    texts = [text for text, _ in FORMS + NAMESAKES + SCENES]
-    first, second = open_locator(), open_locator()
-    expected = {text: first.locate(text, Clues()) for text in texts}
-    random.Random(1).shuffle(texts)
-    assert {text: second.locate(text, Clues()) for text in texts * 2} == expected
+def test_a_result_does_not_depend_on_the_other_posts(locator, open_locator):
+    """The fragments would join into names, cues and hashtags if anything reached from one post into the next."""
+    fragments = [
+        "fire in",
+        "Nice",
+        "Los",
+        "Angeles",
+        "province",
+        "#",
+        "Tripoli",
+        ", Lebanon",
+        "東",
+        "京",
+        "",
+        "\n\n",
+        "&#10;",
+    ]
+    texts = [text for text, _ in FORMS + NAMESAKES + SCENES] + fragments
+    clues = [Clues(), Clues(lang="uk"), Clues(profile="Beirut"), Clues(lat=34.4, lon=35.85), Clues(home="Texas")]
+    posts = [(text, its) for its in clues for text in texts]
+    alone = {post: locator.locate(*post) for post in posts}
+    many = posts + random.Random(1).choices(posts, k=12_000)
+    assert open_locator().locate_many(*zip(*many, strict=True)) == [alone[post] for post in many]
 
 
-def test_a_result_does_not_depend_on_what_the_caches_hold(open_locator, monkeypatch):
-    texts = [text for text, _ in NAMESAKES + SCENES] + ["غارات على #ريف_حلب #حلب", "Lublin, Lublin and Lublin"]
-    expected = [open_locator().explain(text, Clues()) for text in texts]
-    monkeypatch.setattr(Memo, "__missing__", lambda memo, key: memo._compute(key))
-    assert [open_locator().explain(text, Clues()) for text in texts] == expected
+def test_an_empty_batch_has_no_results(locator):
+    assert locator.locate_many([], []) == []
 
 
 def test_a_result_does_not_depend_on_the_hash_seed(tmp_path, cache_dir):
@@ -180,13 +193,32 @@ def test_a_town_is_found_at_the_end_of_a_long_post(where):
 
 
 PIECES = ["Paris", "in", "of", "the", "и", "в", "ب", "ال", "حلب", "al", "東京", "𠀀", "ー", "TX", "🇸🇾", "ـ", "\ud83d"]
-PIECES += [*" #_,.«»\"'-@:&\r\n\x1c\x85", "province", "and", "&#0;", "http"]
+PIECES += [
+    *" #_,.«»\"'-@:&\r\n\x1c\x85",
+    "province",
+    "and",
+    "&#0;",
+    "http",
+    "&#10;",
+    "ß",
+    "ﷺ",
+    "ь",
+    "🇸",
+    "U.S.",
+    "لل",
+    "و",
+    "\0",
+]
 
 
+@settings(deadline=None)
 @given(st.one_of(st.text(), st.lists(st.sampled_from(PIECES), max_size=12).map("".join)))
 def test_any_text_has_an_answer(locator, text):
     for clues in (Clues(), Clues(profile=text, lang=text)):
-        assert isinstance(locator.locate(text, clues), Location | Unplaced)
+        found = locator.explain(text, clues).result
+        assert isinstance(found, Location | Unplaced)
+        before, between, after = locator.locate_many(["Fire in Homs", text, "Fire in Nice"], [Clues(), clues, Clues()])
+        assert (before.place, between, after.place) == ("Homs", found, "Nice")
 
 
 def test_explanation_shows_the_candidates_and_the_reasons(locator):

@@ -24,8 +24,10 @@ def locate(
 ) -> None:
     """Print where each post is."""
     from tocsin.app import parts
+    from tocsin.batching import batched
     from tocsin.geo.grid import Grid
     from tocsin.streams.files import open_posts
+    from tocsin.streams.items import Entry
     from tocsin.streams.rejects import Rejects
 
     settings = options.settings(data_dir=data_dir)
@@ -36,9 +38,9 @@ def locate(
     ):
         locator = parts.locator(settings, parts.area(settings))
 
-        def lines() -> Iterator[dict[str, object]]:
-            for entry in posts.entries():
-                where = locator.locate(entry.text, entry.clues)
+        def lines(batch: list[Entry]) -> Iterator[dict[str, object]]:
+            places = locator.locate_many([entry.text for entry in batch], [entry.clues for entry in batch])
+            for entry, where in zip(batch, places, strict=True):
                 line: dict[str, object] = {"id": entry.label()}
                 if isinstance(where, Location):
                     line |= {"lat": where.lat, "lon": where.lon, "cell": grid.cell(where.lat, where.lon)}
@@ -49,7 +51,8 @@ def locate(
                     line["explanation"] = locator.explain(entry.text, entry.clues)
                 yield line
 
-        print_json_lines(lines())
+        for batch in batched(posts.entries(), settings.batch_size):
+            print_json_lines(lines(batch))
 
 
 def score(

@@ -1,86 +1,107 @@
 """Telling the countries and provinces in a text from its towns."""
 
-from msgspec import Struct
+from typing import NamedTuple
+
+import numpy as np
 
 from tocsin.geo import cues
-from tocsin.geo.gazetteer import ADJECTIVE, CODE
+from tocsin.geo.columns import Array, Columns, any_in, has, rows_where, spread
+from tocsin.geo.gazetteer import ADJECTIVE, BEGINNING, CODE, NAME
+from tocsin.geo.language import EN
 from tocsin.geo.lexicon import COMMON
-from tocsin.geo.mentions import Mention
-from tocsin.geo.names import Sense
-from tocsin.geo.places import Place
-from tocsin.geo.words import CAPITALS, COMMA, LOWER, Word
+from tocsin.geo.meanings import Senses, unfold
+from tocsin.geo.mentions import Mentions
+from tocsin.geo.places import Places
+from tocsin.geo.support import Support
+from tocsin.geo.tokens import CAPITALS, COMMA, LOWER
+from tocsin.geo.words import Words
+
+_MOST_AREAS = 3
 
 
-class TownMention(Struct, gc=False):
-    mention: Mention
-    inside: list[Sense]
-    """The namesakes in the area that is named right after it: "Tripoli, Lebanon"."""
-    contradicted: bool
+class TownMentions(Columns):
+    row: Array
+    mention: Mentions
+    inside: Array
+    """One of its namesakes is in the area that is named right after it: "Tripoli, Lebanon"."""
+    contradicted: Array
     """A state's code follows, and that state has no such town."""
 
 
-class Sorting(Struct, gc=False):
-    towns: list[TownMention] = []
-    named: list[Place] = []
-    alluded: list[Place] = []
-    """The named areas, and those behind adjectives such as "Syrian"."""
+class Areas(Columns):
+    text: Array
+    mention: Mentions
+    place: Places
+    named: Array
+    """And not only alluded to by an adjective such as "Syrian"."""
 
 
-def _called_an_area(words: list[Word], mention: Mention) -> bool:
+class Sorting(NamedTuple):
+    towns: TownMentions
+    areas: Areas
+    senses: Senses
+    qualifiers: Support
+    """By a town's `row`, the areas that may be named right after it."""
+
+
+def _called_an_area(words: Words, mention: Mentions) -> Array:
     """As in "Aleppo province", "ريف حلب", "Homs northern countryside" or "Homs and Hama provinces"."""
-    if mention.cue & cues.AREA_BEFORE:
-        return True
-    after, later = words[mention.stop], words[mention.stop + 1]
-    if after.cue & cues.BEARING:
-        after = later
-    elif after.cue & cues.AND and later.starts:
-        after = words[mention.stop + 2]
+    cue = words.cue[mention.stop]
+    listed = has(cue, cues.AND) & has(words.role[mention.stop + 1], NAME | BEGINNING)
+    after = words.cue[mention.stop + has(cue, cues.BEARING) + 2 * listed]
     # In "Salma town, Latakia province", English "town" belongs to the name before it.
-    return bool(after.cue & cues.AREA_AFTER) and (mention.meaning.language == "en" or not mention.cue & cues.TOWN)
+    follows = has(after, cues.AREA_AFTER) & ((mention.meaning.spelling.language == EN) | ~has(mention.cue, cues.TOWN))
+    return np.asarray(follows | has(mention.cue, cues.AREA_BEFORE))
 
 
-def _areas_meant(words: list[Word], mention: Mention) -> list[Sense]:
-    meaning = mention.meaning
-    if words[mention.start].shape == LOWER and meaning.language == "en" and meaning.senses & COMMON:
-        return []  # A turkey.
-    coded = words[mention.start - 1] is COMMA  # IN and OR are states only there.
-    rivals = [sense for sense in meaning.areas[:3] if sense.prominence > meaning.areas[0].prominence - 1]
-    return [sense for sense in rivals if meaning.passes_for(sense) or (coded and sense.form & CODE)]
+def _qualify(words: Words, mentions: Mentions, senses: Senses) -> tuple[TownMentions, Support]:
+    """Each name as a town, and by its row the areas that may be qualifying it."""
+    size, comma = len(mentions.start), words.shape[mentions.stop] == COMMA
+    adjacent = (mentions.start[1:] == (mentions.stop + comma)[:-1]) & ~has(mentions.cue[1:], cues.AND)
+    rows = rows_where(adjacent & (mentions.meaning.areas.count[1:] > 0))
+    province = comma[rows] & mentions.meaning.areas.best.place.is_province[rows + 1]
+    # "Lebanon, PA" is a town, but "Palestine, America" is a list.
+    possible = province | ~mentions.meaning.is_area[rows]
+    rows, province = rows[possible], province[possible]
+    mention, following = mentions[rows], mentions[rows + 1]
+    unsure = ADJECTIVE * ~has(words.cue[following.stop], cues.AREA_AFTER)  # "Луганская" needs its "область".
+    unsure |= CODE * (~comma[rows] & (words.shape[mention.start] == CAPITALS))
+    which, area = unfold(senses, following.meaning.areas)
+    qualifiers = Support(rows[which], area.place.area * ~has(area.form, unsure[which]))
+    which, town = unfold(senses, mention.meaning.towns)
+    inside = any_in(rows[which], qualifiers.of(rows[which], town.place) > 0, size)
+    contradicted = any_in(rows, province & has(following.meaning.areas.best.form, CODE), size) & ~inside
+    return TownMentions(row=np.arange(size), mention=mentions, inside=inside, contradicted=contradicted), qualifiers
 
 
-def _qualify(words: list[Word], mention: Mention, following: Mention | None) -> TownMention:
-    comma = words[mention.stop] is COMMA
-    adjacent = following and following.start == mention.stop + comma and not following.cue & cues.AND
-    if not (following and adjacent and (areas := following.meaning.areas)):
-        return TownMention(mention, [], False)
-    province_follows = comma and bool(areas[0].place.province)
-    if mention.meaning.is_area and not province_follows:
-        return TownMention(mention, [], False)  # "Lebanon, PA" is a town, but "Palestine, America" is a list.
-    unsure = 0 if words[following.stop].cue & cues.AREA_AFTER else ADJECTIVE  # "Луганская" needs its "область".
-    unsure |= CODE if not comma and words[mention.start].shape == CAPITALS else 0
-    codes = {sense.place.area for sense in areas if not sense.form & unsure}
-    inside = [town for town in mention.meaning.towns if town.place.province in codes or town.place.country in codes]
-    return TownMention(mention, inside, province_follows and not inside and bool(areas[0].form & CODE))
+def _areas_meant(words: Words, mentions: Mentions, senses: Senses, called: Array, certain: Array) -> Areas:
+    areas, towns = mentions.meaning.areas, mentions.meaning.towns
+    # An unlisted province is at least known to be around the town of its name.
+    which, rows = spread(np.where(areas.count, areas.first, towns.first), areas.count.clip(1, _MOST_AREAS))
+    area, mention = senses[rows], mentions[which]
+    word = words[mention.start]
+    turkey = (word.shape == LOWER) & (word.hashtag == 0) & has(area.spelling.senses, COMMON)
+    turkey &= ~has(area.form, ADJECTIVE)
+    coded = (words.shape[mention.start - 1] == COMMA) & has(area.form, CODE)  # IN and OR are states only there.
+    rival = area.prominence > areas.best.prominence[which] - 1
+    meant = certain[which] | (rival & ~turkey & (coded | area.pass_for_areas()))
+    named = called[which] | ~has(area.form, ADJECTIVE)
+    return Areas(text=mention.text, mention=mention, place=area.place, named=named)[rows_where(meant)]
 
 
-def sort_mentions(words: list[Word], mentions: list[Mention]) -> Sorting:
-    sorting = Sorting()
-    called = [_called_an_area(words, mention) for mention in mentions]
-    provinces = {mention.meaning.key for mention, is_called in zip(mentions, called, strict=True) if is_called}
-    qualifies = False
-    for mention, following, is_called in zip(mentions, [*mentions[1:], None], called, strict=False):
-        meaning, town = mention.meaning, _qualify(words, mention, following)
-        # "#حلب" under a post about "ريف حلب" is the province again.
-        is_called = is_called or (words[mention.start].hashtag > 0 and meaning.key in provinces)
-        # عمان is Oman, but "العاصمة عمان" is Amman.
-        capital = mention.cue & cues.TOWN and meaning.towns and meaning.towns[0].place.capital
-        if not is_called and (town.inside or capital or not (qualifies or meaning.is_area)):
-            sorting.towns.append(town)
-        else:
-            certain = is_called or qualifies
-            for sense in (meaning.areas[:3] or meaning.towns[:1]) if certain else _areas_meant(words, mention):
-                sorting.alluded.append(sense.place)
-                if is_called or not sense.form & ADJECTIVE:
-                    sorting.named.append(sense.place)
-        qualifies = bool(town.inside)
-    return sorting
+def sort_mentions(words: Words, mentions: Mentions, senses: Senses) -> Sorting:
+    meaning = mentions.meaning
+    towns, qualifiers = _qualify(words, mentions, senses)
+    called = _called_an_area(words, mentions)
+    # "#حلب" under a post about "ريف حلب" is the province again.
+    name = meaning.spelling.key.astype(np.uint32)
+    called |= (words.hashtag[mentions.start] > 0) & (
+        Support(mentions.text[called], name[called]).get(mentions.text, name) > 0
+    )
+    # عمان is Oman, but "العاصمة عمان" is Amman.
+    capital = has(mentions.cue, cues.TOWN) & (meaning.towns.count > 0) & meaning.towns.best.place.capital
+    qualifies = np.append(False, towns.inside[:-1])
+    is_town = ~called & (towns.inside | capital | ~(qualifies | meaning.is_area))
+    rest = rows_where(~is_town)
+    areas = _areas_meant(words, mentions[rest], senses, called[rest], (called | qualifies)[rest])
+    return Sorting(towns[rows_where(is_town)], areas, senses, qualifiers)

@@ -1,8 +1,12 @@
 """Why a post was placed where it was, in records that print as JSON."""
 
+from collections.abc import Iterator
+
+import numpy as np
 from msgspec import Struct
 
-from tocsin.geo.reader import Verdict
+from tocsin.geo.choice import Readings
+from tocsin.geo.reader import Verdicts
 from tocsin.records import Basis, Location, Unplaced
 
 _CANDIDATES_SHOWN = 5
@@ -40,22 +44,30 @@ class Explanation(Struct):
     """Each basis tried, in order, up to the one that placed the post."""
 
 
-def describe(basis: Basis, result: Location | Unplaced, verdict: Verdict | None) -> Step:
-    if verdict is None:
-        return Step(basis, result)
-    names = []
-    for reading in verdict.readings:
-        if reading.score <= 0:
+def _names_read(verdicts: Verdicts, readings: Readings) -> Iterator[NameRead]:
+    at, ranking, chosen = readings.setting, readings.ranking, verdicts.towns[0]
+    weights = [(reason, holds, np.broadcast_to(weight, holds.shape)) for reason, holds, weight in readings.evidence]
+    spelled = at.page.spell(at.mention.stem, at.mention.size)
+    for row, (name, score) in enumerate(zip(spelled, readings.scores().tolist(), strict=True)):
+        if score <= 0:
             decision = "probably not a town"
-        elif reading.tied:
+        elif readings.tied[row]:
             decision = "namesakes are tied"
-        elif verdict.town is None:
+        elif chosen < 0:
             decision = "one of several towns"
         else:
-            decision = "chosen" if reading.town == verdict.town else "another town is more likely the scene"
-        name = " ".join(word.key for word in reading.setting.name)
-        evidence = {reason: round(weight, 2) for reason, weight in reading.evidence}
-        ranked = [(rank, sense.place) for rank, sense in reading.ranking[:_CANDIDATES_SHOWN]]
-        candidates = [Candidate(t.name, t.area, t.population, t.lat, t.lon, round(rank, 2)) for rank, t in ranked]
-        names.append(NameRead(name, decision, round(reading.score, 2), evidence, candidates))
-    return Step(basis, result, list(dict.fromkeys(area.name for area in verdict.areas)), names)
+            decision = "chosen" if at.place.row[row] == chosen else "another town is more likely the scene"
+        evidence = {reason: round(float(weight[row]), 2) for reason, holds, weight in weights if holds[row]}
+        candidates = []
+        for rank in range(*ranking.name.searchsorted((row, row + 1)))[:_CANDIDATES_SHOWN]:
+            town, merit = verdicts.names.place(int(ranking.town.place.row[rank])), round(float(ranking.merit[rank]), 2)
+            candidates.append(Candidate(town.name, town.area, town.population, town.lat, town.lon, merit))
+        yield NameRead(name, decision, round(score, 2), evidence, candidates)
+
+
+def describe(basis: Basis, result: Location | Unplaced, verdicts: Verdicts | None) -> Step:
+    """The verdicts are those on a batch of one."""
+    if verdicts is None:
+        return Step(basis, result)
+    areas = list(dict.fromkeys(area.name for area in verdicts.areas_named()[0]))
+    return Step(basis, result, areas, list(_names_read(verdicts, verdicts.readings)) if verdicts.readings else [])

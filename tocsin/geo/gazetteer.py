@@ -2,26 +2,31 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from math import cos, radians
 from pathlib import Path
 
+import msgspec
 import numpy as np
 
+from tocsin.geo.columns import Array, rows_where, spread
 from tocsin.geo.declension import decline
-from tocsin.geo.places import KM_PER_DEGREE, Entry, Kind, Place, distance_km
-from tocsin.geo.shelf import KeyedShelf, Shelf
+from tocsin.geo.keys import KeyTable, keys_of
+from tocsin.geo.places import ARAB_COUNTRIES, KM_PER_DEGREE, Entry, Kind, Place, distance_km, tabulate
+from tocsin.geo.shelf import Shelf, load_arrays, save_arrays
 from tocsin.geo.sound import begin_alike, consonants, is_article, pronounce
 from tocsin.geo.spelling import fold_name, is_abjad, is_cyrillic
 
 # How a key relates to a place's name.
 ALIAS, UNRELATED, INFLECTED, CODE, ADJECTIVE, PHRASE, SOUND = (1 << bit for bit in range(7))
-_FORM_BITS = 7
-# What a key is: a name, a name of several words, the first words of a name, a later word of one.
-NAME, LONG_NAME, BEGINNING, SEQUEL = 1, 2, 4, 8
-MAJOR = 16
+FORMER = 128
+"""A Cyrillic name that does not begin as the place's present one does."""
+_FORM_BITS = 8
+# What a key is: a name, a name of several words, the first words of a name.
+NAME, LONG_NAME, BEGINNING = 1, 2, 4
+MAJOR = 8
 """It belongs to a city or a country, which people also write in lower case."""
 
-ARAB_COUNTRIES = frozenset("AE BH DZ EG IQ JO KW LB LY MA MR OM PS QA SA SD SO SY TN YE".split())  # noqa: SIM905
 _CYRILLIC_COUNTRIES = frozenset("AM AZ BY GE KG KZ MD RU TJ UA UZ".split())  # noqa: SIM905
 _PERSIAN_LETTER = re.compile("[یکپچژگہے]")
 _CITY_POPULATION = 100_000
@@ -60,6 +65,8 @@ def _forms(entry: Entry, declined_from: int) -> Iterator[tuple[Words, int]]:
         if words[0].isascii() and place.kind is Kind.TOWN and words[-1] not in main:
             related = begin_alike(words, main)
         relation = 0 if words == main else ALIAS if related else ALIAS | UNRELATED
+        if is_cyrillic(words[0]) and not begin_alike(words, main[-len(words) :]):
+            relation |= FORMER
         yield from ((spelling, form | relation) for spelling, form in _spellings(words, declined))
     yield from ((tuple(fold_name(code)), CODE) for code in entry.codes)
     for words in filter(None, map(fold_name, entry.adjectives)):
@@ -73,7 +80,7 @@ def _pronunciations(entry: Entry) -> set[str]:
     if place.kind is not Kind.TOWN or not (arab or place.population >= _CITY_POPULATION):
         return set()
     names = [place.name, *(alias for alias in entry.aliases if arab or is_abjad(alias))]
-    spoken = (pronounce(words) for words in map(fold_name, names) if words and not is_cyrillic(words[0]))
+    spoken = (pronounce(" ".join(words)) for words in map(fold_name, names) if words and not is_cyrillic(words[0]))
     return {name for name in spoken if name.isascii() and len(consonants(name)) > 2}
 
 
@@ -81,20 +88,24 @@ class Gazetteer:
     """A name's key is its folded words with nothing between them, so "Deir Ezzor" finds "Deir ez-Zor"."""
 
     def __init__(self, folder: Path) -> None:
-        self.names = KeyedShelf(folder / "names", list[int])
-        """A key's flags say what it is. Its record has a posting for each place: its position and the form's bits."""
-        self._sounds = KeyedShelf(folder / "sounds", list[tuple[str, int]])
-        self._places = Shelf(folder / "places", Place)
+        self._names = KeyTable(load_arrays(folder / "names"))
+        self._postings = np.asarray(np.load(folder / "postings.npy", mmap_mode="r"))
+        """For each name, its places: a row, and the bits of the form that the name is in."""
+        self.sounds = msgspec.msgpack.decode((folder / "sounds").read_bytes(), type=dict[str, list[tuple[str, int]]])
+        """By consonants: the pronunciation and row of each town whose name has them."""
+        self.places = Shelf(folder / "places", Place)
+        self.columns = load_arrays(folder / "places")
         self._lats, self._lons, self._populations, self._positions = np.load(folder / "towns.npy")
 
-    def named(self, key: str) -> list[tuple[Place, int]]:
-        """Each place with this name, and the form that the name is in."""
-        postings = self.names.get(key) or ()
-        return [(self._places[posting >> _FORM_BITS], posting & (1 << _FORM_BITS) - 1) for posting in postings]
+    def roles(self, keys: Array) -> Array:
+        return self._names.get("role", keys)
 
-    def sounding(self, spoken: str) -> list[tuple[str, Place]]:
-        """The towns whose names have these consonants, each with its own pronunciation."""
-        return [(name, self._places[position]) for name, position in self._sounds.get(consonants(spoken)) or ()]
+    def named(self, keys: Array) -> tuple[Array, Array, Array]:
+        """For each place with one of these names: which name, the place's row, and the form that the name is in."""
+        rows = self._names.rows(keys)
+        which, at = spread(self._names.columns["first"][rows], self._names.columns["count"][rows])
+        postings = self._postings[at]
+        return which, postings >> _FORM_BITS, postings & (1 << _FORM_BITS) - 1
 
     def towns_near(self, lat: float, lon: float, radius_km: float, people: int = 0) -> list[tuple[float, Place]]:
         """Distance in km and town, for each within the radius that has at least so many people."""
@@ -102,7 +113,7 @@ class Gazetteer:
         band = slice(*self._lats.searchsorted((lat - reach, lat + reach)))
         apart = abs((self._lons[band] - lon + 180) % 360 - 180)
         close = (apart * cos(radians(min(90, abs(lat) + reach))) <= reach) & (self._populations[band] >= people)
-        towns = (self._places[int(position)] for position in self._positions[band][close])
+        towns = (self.places[int(position)] for position in self._positions[band][close])
         return [(km, town) for town in towns if (km := distance_km(lat, lon, town.lat, town.lon)) <= radius_km]
 
     @staticmethod
@@ -123,16 +134,19 @@ class Gazetteer:
                 major = MAJOR * (famous and not (form & ALIAS and len(words) > 1 and key.isascii()))
                 roles[key] = roles.get(key, 0) | major | NAME | LONG_NAME * (len(words) > 1)
                 for count in range(1, len(words)):
-                    for part, role in (("".join(words[:count]), BEGINNING), (words[count], SEQUEL)):
-                        roles[part] = roles.get(part, 0) | major | role
+                    part = "".join(words[:count])
+                    roles[part] = roles.get(part, 0) | major | BEGINNING
             for key, form in forms.items():
                 postings[key] = (*postings.get(key, ()), position << _FORM_BITS | form)
             for spoken in sorted(_pronunciations(entry)):
                 sounds.setdefault(consonants(spoken), []).append((spoken, position))
-        KeyedShelf.write(folder / "names", roles, lambda key: postings.get(key, ()))
-        KeyedShelf.write(folder / "sounds", dict.fromkeys(sounds, 0), sounds.get)
+        counts = np.array([len(postings.get(key, ())) for key in roles], np.int32)
+        role, first = np.array(list(roles.values()), np.uint8), counts.cumsum(dtype=np.int32) - counts
+        save_arrays(folder / "names", KeyTable.of(keys_of(list(roles)), role=role, first=first, count=counts).columns)
+        np.save(folder / "postings", np.fromiter(chain.from_iterable(postings.get(key, ()) for key in roles), np.int32))
+        (folder / "sounds").write_bytes(msgspec.msgpack.encode(sounds))
         Shelf.write(folder / "places", places)
-        towns = sorted(
-            (place.lat, place.lon, place.population, at) for at, place in enumerate(places) if place.kind is Kind.TOWN
-        )
-        np.save(folder / "towns.npy", np.ascontiguousarray(np.array(towns, dtype=float).reshape(-1, 4).T))
+        save_arrays(folder / "places", columns := tabulate(places))
+        towns = rows_where(columns["is_town"])
+        towns = towns[columns["lat"][towns].argsort(kind="stable")]
+        np.save(folder / "towns", [*(columns[field][towns] for field in ("lat", "lon", "population")), towns])

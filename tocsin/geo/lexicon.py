@@ -3,32 +3,29 @@
 from pathlib import Path
 
 import msgspec
+import numpy as np
 from msgspec import Struct
 
-from tocsin.geo.shelf import KeyedShelf
+from tocsin.geo.columns import Array
+from tocsin.geo.keys import KeyTable, keys_of
+from tocsin.geo.language import LANGUAGES, Guesser
+from tocsin.geo.places import COUNTRY_NUMBERS, country_number
+from tocsin.geo.shelf import load_arrays, save_arrays
 
 GIVEN_NAME, SURNAME, COMMON, TOPONYM, CALENDAR = 1, 2, 4, 8, 16
-_FREQUENT = 32
 RARE_ZIPF = 3.3
 USUAL_RENOWN = 4.25
 
 
-class Usage(Struct, array_like=True, gc=False):
+class Usage(Struct, gc=False):
     zipf: dict[str, float] = {}
     """By language: log10 of the word's count in a billion words."""
     senses: int = 0
 
-    def frequency(self, language: str) -> float:
-        """Posts borrow words, and their language is only a guess, so other languages count for a little."""
-        return max(self.zipf.get(language, 0), self.zipf.get("en", 0) - 0.3, max(self.zipf.values(), default=0) - 1.5)
-
-    def traits(self) -> int:
-        return self.senses | _FREQUENT * (max(self.zipf.values(), default=0) >= RARE_ZIPF)
-
 
 class Languages(Struct):
     markers: dict[str, str]
-    """Frequent words, as written, that give a language away."""
+    """Frequent words that give a language away."""
     countries: dict[str, frozenset[str]]
     """Where each language is spoken."""
     renown: dict[str, dict[str, float]]
@@ -37,20 +34,50 @@ class Languages(Struct):
     """Each language's code, by lower-case English name and by itself."""
 
 
-_UNKNOWN = Usage()
+def _hundredths(zipfs: list[float]) -> Array:
+    return np.array([round(100 * zipf) for zipf in zipfs], np.int16)
 
 
 class Lexicon:
     def __init__(self, folder: Path) -> None:
-        self.words = KeyedShelf(folder / "words", Usage)
-        self.traits = self.words.flags
-        """A word's senses, without decoding its usage. It is 0 only if the word is also rare in every language."""
-        self.languages = msgspec.json.decode((folder / "languages.json").read_bytes(), type=Languages)
+        self._words = KeyTable(load_arrays(folder / "words"))
+        self._uses = KeyTable(load_arrays(folder / "uses"))
+        """By a word's key plus a language."""
+        languages = msgspec.json.decode((folder / "languages.json").read_bytes(), type=Languages)
+        self.guess_languages = Guesser(languages.markers, languages.codes).guess
+        self.spoken = np.zeros((len(LANGUAGES), COUNTRY_NUMBERS), bool)
+        self.renown = np.full(self.spoken.shape, USUAL_RENOWN)
+        """Both by language and country."""
+        for row, language in enumerate(LANGUAGES):
+            self.spoken[row, list(map(country_number, languages.countries[language]))] = True
+            for country, zipf in languages.renown[language].items():
+                self.renown[row, country_number(country)] = zipf
 
-    def usage(self, key: str) -> Usage:
-        return self.words.get(key) or _UNKNOWN
+    def senses(self, keys: Array) -> Array:
+        return self._words.get("senses", keys)
+
+    def peak(self, keys: Array) -> Array:
+        """Each word's frequency in the language that uses it most."""
+        return self._words.get("peak", keys) / 100
+
+    def frequency(self, keys: Array, languages: Array) -> Array:
+        """Posts borrow words, and their language is only a guess, so other languages count for a little."""
+        own = self._uses.get("zipf", keys + languages.astype(np.uint64))
+        rows, words = self._words.rows(keys), self._words.columns
+        return np.asarray(np.maximum(own, np.maximum(words["english"][rows] - 30, words["peak"][rows] - 150)) / 100)
 
     @staticmethod
     def write(folder: Path, words: dict[str, Usage], languages: Languages) -> None:
-        KeyedShelf.write(folder / "words", {key: usage.traits() for key, usage in words.items()}, words.get)
+        keys, usages = keys_of(list(words)), words.values()
+        table = KeyTable.of(
+            keys,
+            senses=np.array([usage.senses for usage in usages], np.uint8),
+            peak=_hundredths([max(usage.zipf.values(), default=0) for usage in usages]),
+            english=_hundredths([usage.zipf.get("en", 0) for usage in usages]),
+        )
+        save_arrays(folder / "words", table.columns)
+        used_in = np.array([LANGUAGES.index(language) for usage in usages for language in usage.zipf], np.uint64)
+        zipfs = _hundredths([zipf for usage in usages for zipf in usage.zipf.values()])
+        uses = KeyTable.of(keys.repeat([len(usage.zipf) for usage in usages]) + used_in, zipf=zipfs)
+        save_arrays(folder / "uses", uses.columns)
         (folder / "languages.json").write_bytes(msgspec.json.encode(languages, order="sorted"))

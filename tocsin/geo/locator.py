@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Self
 
 from tocsin.errors import InputError
-from tocsin.geo.choice import Hints, lend_support
+from tocsin.geo.clues import ClueReader, Said, having, name_in, with_clues
 from tocsin.geo.explanation import Explanation, describe
 from tocsin.geo.gazetteer import Gazetteer
 from tocsin.geo.index import world_index
@@ -14,34 +15,30 @@ from tocsin.geo.lexicon import Lexicon
 from tocsin.geo.local import LocalGazetteers
 from tocsin.geo.names import Names
 from tocsin.geo.nominatim import Nominatim
-from tocsin.geo.places import Kind, Place, distance_km, is_point
-from tocsin.geo.profile import coordinates_in
-from tocsin.geo.reader import TOO_COARSE, UNKNOWN, Reader, Verdict
+from tocsin.geo.places import Place
+from tocsin.geo.reader import TOO_COARSE, UNKNOWN, read
 from tocsin.geo.spelling import flag
+from tocsin.geo.support import Hints, hinted
 from tocsin.records import Basis, Clues, Location, Unplaced
 
 DEFAULT_ORDER = (Basis.TEXT, Basis.GPS, Basis.TAG, Basis.PROFILE, Basis.HOME)
-_WIDEST_BOX_KM = 25
-_NEAREST_KM = 20
 # An area of interest or a tag's country counts for more than a country that a text happens to name.
 _DELIBERATE = 1.3
 
 
 class Locator:
-    """A result depends on the post alone, never on the posts before it."""
+    """A result depends on the post alone, never on the posts before it or beside it."""
 
     def __init__(
         self, names: Names, order: Sequence[Basis], interest: Sequence[str] = (), nominatim: Nominatim | None = None
     ) -> None:
         self._names = names
-        self._reader = Reader(names)
         self._order = tuple(order)
-        self._text_first = self._order[:1] == (Basis.TEXT,)
         self._nominatim = nominatim
-        support: dict[str, float] = {}
-        for name in interest:
-            lend_support(support, self._area(name), _DELIBERATE)
-        self._interest = tuple(sorted(support.items()))
+        self._interest = hinted(
+            {0: tuple((area.country, area.province, _DELIBERATE) for area in map(self._area, interest))}
+        )
+        self._clues = ClueReader(names, self._interest)
 
     @classmethod
     def open(
@@ -63,109 +60,80 @@ class Locator:
         return cls(names, order, interest, Nominatim(nominatim_url, cache_dir) if nominatim_url else None)
 
     def locate(self, text: str, clues: Clues) -> Location | Unplaced:
-        if self._text_first and clues.lat is None and not (clues.tag or clues.profile or clues.home):
-            return self._reader.locate(text, clues.lang, self._interest)
-        outcome = UNKNOWN
-        for basis in self._order:
-            found = self._by(basis, text, clues)
-            if isinstance(found, Location):
-                return found
-            if found is TOO_COARSE:
-                outcome = found
-        return outcome
+        """Most of what this costs is the same for a batch, so give `locate_many` all the posts that are at hand."""
+        return self.locate_many([text], [clues])[0]
 
     def locate_many(self, texts: Sequence[str], clues: Sequence[Clues]) -> list[Location | Unplaced]:
-        return [self.locate(text, its) for text, its in zip(texts, clues, strict=True)]
+        outcomes: list[Location | Unplaced] = [UNKNOWN] * len(texts)
+        clued = with_clues(clues, range(len(texts)))
+        for basis in self._order:
+            rows = range(len(texts)) if basis is Basis.TEXT else clued
+            for row, outcome in self._by(basis, texts, clues, [row for row in rows if type(outcomes[row]) is Unplaced]):
+                outcomes[row] = outcome
+        return outcomes
 
     def explain(self, text: str, clues: Clues) -> Explanation:
         """The names that were read, their namesakes, and the evidence that decided among them."""
         steps = []
         for basis in self._order:
-            found = self._by(basis, text, clues)
-            hints = self._hints(clues, basis)
-            verdict = (
-                self._reader.post(text, clues.lang, hints) if basis is Basis.TEXT else self._named(basis, clues, hints)
-            )
-            steps.append(describe(basis, found, verdict))
+            found = dict(self._by(basis, [text], [clues], [0])).get(0, UNKNOWN)
+            verdicts, prose = None, basis is Basis.TEXT
+            if written := text if prose else name_in(basis, clues):
+                hints = self._hints(basis, [clues], [0])
+                (verdicts,) = read(self._names, [written], [clues.lang], hints, self._interest, prose=prose)
+            steps.append(describe(basis, found, verdicts))
             if isinstance(found, Location):
-                break
-        return Explanation(self.locate(text, clues), steps)
+                return Explanation(found, steps)
+        return Explanation(TOO_COARSE if any(step.result is TOO_COARSE for step in steps) else UNKNOWN, steps)
 
     def nearest(self, lat: float, lon: float) -> Place | None:
         """The town that a point belongs to, if one is within 20 km: a city rather than one of its districts."""
+        return self._names.nearest(lat, lon)
 
-        def within(radius_km: float, people: int = 0) -> list[tuple[float, Place]]:
-            return [pair for known in self._names.gazetteers for pair in known.towns_near(lat, lon, radius_km, people)]
-
-        # A town reaches across its own cell, one of 160,000 people 5 km, and a city of a million 8 km.
-        close = within(5)
-        covering = [town for km, town in close + within(_NEAREST_KM, 160_000) if km <= 3 + town.population**0.5 / 200]
-        if covering:
-            return max(covering, key=lambda town: town.population)
-        towns = close or within(_NEAREST_KM)
-        return min(towns, key=lambda pair: pair[0])[1] if towns else None
-
-    def _by(self, basis: Basis, text: str, clues: Clues) -> Location | Unplaced:
+    def _by(
+        self, basis: Basis, texts: Sequence[str], clues: Sequence[Clues], rows: list[int]
+    ) -> list[tuple[int, Location | Unplaced]]:
+        """Those of the rows about which this basis says anything, with what it says."""
+        rows = rows if basis is Basis.TEXT else having(basis, clues, rows)
+        if not rows:
+            return []
+        hints = self._hints(basis, clues, rows)
         if basis is Basis.TEXT:
-            return self._reader.locate(text, clues.lang, self._hints(clues, basis))
-        point = _point(basis, clues)
-        if isinstance(point, tuple):
-            town = self.nearest(*point)
-            return Location(*point, basis, town.name, town.country or None) if town else Location(*point, basis)
-        if point is TOO_COARSE or not (name := _name(basis, clues)):
-            return TOO_COARSE if basis is Basis.TAG and clues.tag and clues.tag.country else point
-        verdict = self._reader.profiles[name, clues.lang, self._hints(clues, basis)]
-        found = verdict.outcome(basis)
-        if self._nominatim and basis is Basis.PROFILE and not any(reading.score > 0 for reading in verdict.readings):
-            answer = self._nominatim.locate(name)
-            return found if answer is UNKNOWN else answer
-        return found
+            by_position = {at: hints[row] for at, row in enumerate(rows) if row in hints} if hints else {}
+            posts, stated = [texts[row] for row in rows], [clues[row].lang for row in rows]
+            parts = read(self._names, posts, stated, by_position, self._interest, prose=True)
+            found = list(chain.from_iterable(verdicts.outcomes(basis) for verdicts in parts))
+        else:
+            said = self._clues.read(basis, clues, rows, hints)
+            found = [self._asked(basis, clues[row], said[row]) for row in rows]
+        return [pair for pair in zip(rows, found, strict=True) if pair[1] is not UNKNOWN]
 
-    def _named(self, basis: Basis, clues: Clues, hints: Hints) -> Verdict | None:
-        name = _name(basis, clues)
-        return self._reader.profiles[name, clues.lang, hints] if name else None
+    def _asked(self, basis: Basis, clues: Clues, said: Said) -> Location | Unplaced:
+        """Nominatim has the last word on a profile in which no town is found."""
+        if self._nominatim and basis is Basis.PROFILE and clues.profile and not said.plausible:
+            answer = self._nominatim.locate(clues.profile)
+            return said.outcome if answer is UNKNOWN else answer
+        return said.outcome
 
-    def _hints(self, clues: Clues, reading: Basis) -> Hints:
-        """Where the area of interest and the other clues suggest that a name is."""
-        support = dict(self._interest)
-        for basis in self._order:
-            if basis is Basis.TEXT or basis is reading or (basis is Basis.PROFILE and reading is not Basis.TEXT):
+    def _hints(self, reading: Basis, clues: Sequence[Clues], rows: list[int]) -> dict[int, Hints]:
+        """Where the other clues suggest that a name is."""
+        hints: dict[int, Hints] = {}
+        rows = with_clues(clues, rows)
+        for basis in self._order if rows and reading is not Basis.GPS else ():
+            if basis is Basis.TEXT or (basis is Basis.PROFILE and reading is not Basis.TEXT):
                 continue
-            if isinstance(point := _point(basis, clues), tuple):
-                places = [town] if (town := self.nearest(*point)) else []
-            elif verdict := self._named(basis, clues, self._interest):
-                places = [verdict.town] if verdict.town else verdict.areas
-            else:
-                places = []
-            for place in places:
-                lend_support(support, place)
-        if Basis.TAG in self._order and clues.tag and clues.tag.country:
-            lend_support(support, Place("", Kind.COUNTRY, clues.tag.country.upper()), _DELIBERATE)
-        return tuple(sorted(support.items()))
+            given = having(basis, clues, rows)
+            if given and basis is not reading:
+                for row, said in self._clues.read(basis, clues, given, {}).items():
+                    hints[row] = (*hints.get(row, ()), *((place.country, place.province, 1) for place in said.places))
+            for row in given if basis is Basis.TAG else ():
+                if (tag := clues[row].tag) and tag.country:
+                    hints[row] = (*hints.get(row, ()), (tag.country, "", _DELIBERATE))
+        return hints
 
     def _area(self, name: str) -> Place:
         written = flag(name.upper()) if re.fullmatch("[A-Za-z]{2}", name) else name
-        if areas := self._reader.profiles[f"{written} province", None, ()].areas:
+        (verdicts,) = read(self._names, [f"{written} province"], [None], {}, hinted({}), prose=False)
+        if areas := verdicts.areas_named()[0]:
             return areas[0]
         raise InputError(f"{name!r} is not a known country or province. Give its English name, or a code such as SY.")
-
-
-def _name(basis: Basis, clues: Clues) -> str | None:
-    if basis is Basis.TAG:
-        return clues.tag.name if clues.tag else None
-    return clues.profile if basis is Basis.PROFILE else clues.home if basis is Basis.HOME else None
-
-
-def _point(basis: Basis, clues: Clues) -> tuple[float, float] | Unplaced:
-    """The coordinates that a clue gives, if it gives any that are precise enough."""
-    if basis is Basis.GPS:
-        known = clues.lat is not None and clues.lon is not None and is_point(clues.lat, clues.lon)
-        return (clues.lat or 0.0, clues.lon or 0.0) if known else UNKNOWN
-    if basis is Basis.TAG and clues.tag and clues.tag.box:
-        west, south, east, north = clues.tag.box
-        width = east - west + 360 * (east < west)
-        lat, lon = (south + north) / 2, (west + width / 2 + 180) % 360 - 180
-        if max(distance_km(south, lon, north, lon), 2 * distance_km(lat, west, lat, lon)) > _WIDEST_BOX_KM:
-            return TOO_COARSE
-        return (lat, lon) if is_point(lat, lon) else UNKNOWN
-    return coordinates_in(_name(basis, clues) or "") or UNKNOWN

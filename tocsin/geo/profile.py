@@ -2,10 +2,15 @@
 
 import re
 
+import numpy as np
+
 from tocsin.geo import cues
-from tocsin.geo.choice import Reading
-from tocsin.geo.places import Place, is_point
-from tocsin.geo.words import PUNCTUATION
+from tocsin.geo.areas import Areas
+from tocsin.geo.choice import Readings
+from tocsin.geo.columns import Array, any_in, has, rank_within, rows_where
+from tocsin.geo.evidence import first_of
+from tocsin.geo.places import far_apart, is_point
+from tocsin.geo.support import Support
 
 _DECIMAL = re.compile(r"(?<![\d.])(-?\d{1,2}\.\d+)°?\s?([NS]?)(?:\s?[,;]\s*|\s)(-?\d{1,3}\.\d+)°?\s?([EW]?)(?![\w.])")
 _MINUTES = re.compile(r"\b([NS]) ?(\d{1,2})°(\d{1,2})'[^EW]{0,12}([EW]) ?(\d{1,3})°(\d{1,2})'")
@@ -34,17 +39,29 @@ def coordinates_in(profile: str) -> tuple[float, float] | None:
     return (lat, lon) if is_point(lat, lon) else None
 
 
-def reweigh(readings: list[Reading], areas: list[Place]) -> None:
+def reweigh(readings: Readings, areas: Areas) -> Readings:
     """Favour a name that stands by itself over one inside a phrase."""
-    countries = {area.country for area in areas} - {""}
-    for reading in readings:
-        before, after = reading.setting.previous, reading.setting.after
-        reading.evidence = [item for item in reading.evidence if item[0] not in _ONLY_IN_PROSE]
-        if before.shape == after.shape == PUNCTUATION:
-            reading.evidence.append(("stands by itself", 2.0))
-        elif any(reason == "followed by its area" for reason, _ in reading.evidence):
-            reading.evidence.append(("the field is for a place", 1.5))
-        elif not all(word.shape == PUNCTUATION or word.cue & _FRAME for word in (before, after)):
-            reading.evidence.append(("inside a phrase", -1.0))
-        if countries and reading.town.country not in countries:
-            reading.evidence.append(("in another country than the one named", -3.0))
+    at, text = readings.setting, readings.setting.mention.text
+    kept = [item for item in readings.evidence if item[0] not in _ONLY_IN_PROSE]
+    qualified = next(holds for reason, holds, _ in kept if reason == "followed by its area")
+    before, behind = (word.punctuation | has(word.cue, _FRAME) for word in (at.previous, at.after))
+    kept += first_of(
+        ("stands by itself", at.previous.punctuation & at.after.punctuation, 2.0),
+        ("the field is for a place", qualified, 1.5),
+        ("inside a phrase", ~(before & behind), -1.0),
+    )
+    any_country = any_in(areas.text, areas.place.country > 0, at.page.size)[text]
+    its_country = Support(areas.text, areas.place.country).get(text, at.place.country) > 0
+    kept.append(("in another country than the one named", any_country & ~its_country, -3.0))
+    return readings._replace(evidence=kept)
+
+
+def choose_homes(readings: Readings) -> Array:
+    """The first town of each profile. Someone who lists several could be in any of them."""
+    at = readings.setting
+    sure = rows_where((readings.scores() > 0) & ~readings.tied)
+    text = at.mention.text[sure]
+    first, other = at.place[sure[text.searchsorted(text)]], at.place[sure]
+    # A far smaller one is more likely a district's name.
+    rivalled = any_in(text, (other.population * 10 > first.population) & far_apart(first, other), at.page.size)
+    return np.asarray(sure[(rank_within(text) == 0) & ~rivalled[text]])

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from tocsin.errors import InputError, RowError
 from tocsin.geo.gazetteer import Gazetteer
+from tocsin.geo.keys import keys_of
 from tocsin.geo.places import Entry, Kind, Place, distance_km, is_point
 from tocsin.geo.spelling import fold_name
 from tocsin.tables import BadRow, Column, ReadOptions, Row, open_table
@@ -80,7 +81,8 @@ def _entry(row: Row, world: Gazetteer) -> Entry | None:
     if not names or not point or not is_point(*point):
         return None
     # A town that is already known keeps its population and its standing as a capital, and gains the new names.
-    for known, _ in world.named("".join(fold_name(names[0]))):
+    _, namesakes, _ = world.named(keys_of(["".join(fold_name(names[0]))]))
+    for known in map(world.places.__getitem__, namesakes):
         if known.kind is Kind.TOWN and distance_km(known.lat, known.lon, *point) < _SAME_TOWN_KM:
             return Entry(known, tuple(names))
     country = code.upper() if re.fullmatch("[A-Za-z]{2}", code := text("country") or "") else ""

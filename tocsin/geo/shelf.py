@@ -1,15 +1,27 @@
-"""Records on disk that are decoded one at a time, so that opening a million of them costs nothing."""
+"""Records and arrays on disk that are read only as they are used, so that opening a million of them costs nothing."""
 
 import mmap
 from array import array
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Generic, TypeVar
 
-import marisa_trie
 import msgspec
+import numpy as np
+
+from tocsin.geo.columns import Array
 
 T = TypeVar("T")
+
+
+def save_arrays(folder: Path, arrays: Mapping[str, Array]) -> None:
+    folder.mkdir()
+    for name, values in arrays.items():
+        np.save(folder / name, values)
+
+
+def load_arrays(folder: Path) -> dict[str, Array]:
+    return {path.stem: np.asarray(np.load(path, mmap_mode="r")) for path in folder.glob("*.npy")}
 
 
 def _mapped(path: Path) -> memoryview:
@@ -36,28 +48,3 @@ class Shelf(Generic[T]):
                 offsets.append(offsets[-1] + file.write(msgspec.msgpack.encode(record)))
             file.write(b"\0")  # An empty file cannot be mapped.
         path.with_suffix(".offsets").write_bytes(offsets.tobytes())
-
-
-class KeyedShelf(Generic[T]):
-    """Records by string. Each has a byte of flags, which answers the commonest questions with no decoding."""
-
-    def __init__(self, path: Path, record: type[T]) -> None:
-        self.keys = marisa_trie.Trie().mmap(str(path.with_suffix(".keys")))
-        self._shelf = Shelf(path, record)
-        self._flags = path.with_suffix(".flags").read_bytes()
-
-    def flags(self, key: str) -> int:
-        position = self.keys.get(key)
-        return 0 if position is None else self._flags[position]
-
-    def get(self, key: str) -> T | None:
-        position = self.keys.get(key)
-        return None if position is None else self._shelf[position]
-
-    @staticmethod
-    def write(path: Path, flags: Mapping[str, int], record: Callable[[str], object]) -> None:
-        keys = marisa_trie.Trie(flags, num_tries=1)
-        keys.save(str(path.with_suffix(".keys")))
-        ordered = sorted(flags, key=keys.key_id)
-        path.with_suffix(".flags").write_bytes(bytes(map(flags.__getitem__, ordered)))
-        Shelf.write(path, map(record, ordered))

@@ -9,33 +9,29 @@ _ROMAN = str.maketrans(
     | dict(zip("ابتثجحخدذرزسصضطظغفقكلمنهوي", "abttjhhddrzssdtzgfkklmnhui", strict=True))
     | {"ش": "sh", "ع": "a", "ء": ""}
 )
-_ARTICLES = frozenset(
+ARTICLES = frozenset(
     [vowel + rest for vowel in "ae" for rest in (*"ldnrstz", "dh", "nh", "rh", "sh", "th", "zh")]
     + [vowel + rest for vowel in "ае" for rest in (*"лднрстзш", "ль")]
 )
-_DIGRAPH = re.compile(r"[sc]h|kh|gh|th|dh|dj|zh|ph|(?<=[aeiu])h$")
+_ARTICLE = re.compile(rf"(?<!\S)(?=[aeае])(?:{'|'.join(sorted(ARTICLES))})(?!\S)")
+_ATTACHED_ARTICLE, _FEMININE = re.compile(r"ال(?<!\S..)(?=\S{3})"), re.compile(r"ه(?!\S)")
+_DIGRAPH = re.compile(r"[sc]h|kh|gh|th|dh|dj|zh|ph|(?<=[aeiu])h\b")
 _DIGRAPHS = {"sh": "x", "ch": "x", "kh": "h", "gh": "g", "th": "t", "dh": "d", "dj": "j", "zh": "j", "ph": "f"}
-_ALIKE = str.maketrans("qcpvowye", "kkbfuuii")
+_ALIKE = str.maketrans("qcpvowye", "kkbfuuii", " ")
 _DOUBLED = re.compile(r"(.)(?=\1)")
 _SYLLABLE = re.compile("[^aiu]")
 
 
 def is_article(key: str) -> bool:
     """The Arabic article as a word of its own: al, el, ash, эль."""
-    return key in _ARTICLES
+    return key in ARTICLES
 
 
-def _pronounce_word(word: str) -> str:
-    if is_article(word):
-        return ""
-    word = word.removeprefix("ال") if len(word) > 4 else word
-    word = (word[:-1] + "a" if word.endswith("ه") else word).translate(_ROMAN).replace("eh", "ah")
-    return _DIGRAPH.sub(lambda match: _DIGRAPHS.get(match[0], ""), word).translate(_ALIKE)
-
-
-def pronounce(words: Sequence[str]) -> str:
-    """Folded words in a small Latin alphabet with three vowels, without their Arabic articles."""
-    return _DOUBLED.sub("", "".join(map(_pronounce_word, words)))
+def pronounce(names: str) -> str:
+    """Folded names, one to a line, in a small Latin alphabet with three vowels, without spaces or Arabic articles."""
+    names = _FEMININE.sub("a", _ATTACHED_ARTICLE.sub("", _ARTICLE.sub("", names)))
+    names = _DIGRAPH.sub(lambda match: _DIGRAPHS.get(match[0], ""), names.translate(_ROMAN).replace("eh", "ah"))
+    return _DOUBLED.sub("", names.translate(_ALIKE))
 
 
 def consonants(spoken: str) -> str:
@@ -44,7 +40,9 @@ def consonants(spoken: str) -> str:
 
 def begin_alike(one: Sequence[str], other: Sequence[str]) -> bool:
     """Whether two names could be spellings of one another, as Kiev and Kyiv, Горловка and Horlivka."""
-    first, second = (consonants(pronounce(name)).replace("f", "").replace("g", "h")[:2] for name in (one, other))
+    first, second = (
+        consonants(pronounce(" ".join(name))).replace("f", "").replace("g", "h")[:2] for name in (one, other)
+    )
     return first == second or {"".join(one)[:1], "".join(other)[:1]} == {"в", "v"}
 
 
@@ -53,10 +51,12 @@ def sounds_like(spoken: str, name: str, short_vowels: bool) -> bool:
 
     Transliterations differ in a vowel or so. Arabic script leaves out the short ones, so only those it has count.
     """
-    slips = 0.0
-    for heard, known in zip(_SYLLABLE.split(spoken), _SYLLABLE.split(name), strict=True):
+    slips, vowels = 0.0, _SYLLABLE.split(name)
+    for heard, known in zip(_SYLLABLE.split(spoken), vowels, strict=True):
+        if heard == known:
+            continue
         if heard and known:
             slips += 0 if set(heard) & set(known) else 0.5 if {heard, known} == {"a", "i"} else 1
         elif heard or (known and short_vowels):
             slips += 1 if "u" in heard + known else 0.5
-    return slips <= (len(consonants(name)) - 3) / 2
+    return slips <= (len(vowels) - 4) / 2

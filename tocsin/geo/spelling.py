@@ -8,8 +8,8 @@ from tocsin.geo.memo import Memo
 # Letters, with the combining marks that `\w` leaves out: accents, Hebrew and Arabic vowels, Indic and Thai signs.
 _RUN = r"(?:[^\W\d_]++|[\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0670\u0900-\u0963\u0970-\u0dff\u0e31-\u0e4e])+"
 _APOSTROPHES = "'’‘`ʼʻʿʾ´"
-_FLAG = "[\U0001f1e6-\U0001f1ff]{2}"
-WORD = re.compile(rf"{_FLAG}|{_RUN}(?:[{_APOSTROPHES}]{_RUN})*")
+FLAG = re.compile("[\U0001f1e6-\U0001f1ff]{2}")
+WORD = re.compile(rf"{FLAG.pattern}|{_RUN}(?:[{_APOSTROPHES}]{_RUN})*")
 # Thai, Lao, Burmese, Khmer, kana and Han have no spaces, and Korean attaches its particles.
 UNSPACED = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 
@@ -22,7 +22,7 @@ _SAME_LETTERS = {
 }  # fmt: skip
 _REPLACED = {old: new for new, letters in _SAME_LETTERS.items() for old in letters}
 # Before a consonant it only tells Ukrainian from Russian. Elsewhere it tells Ставрополье from Ставрополе.
-_SILENT_SOFT_SIGN = re.compile("ь(?=[^еяюи])")
+_SILENT_SOFT_SIGNS = [re.compile(f"{sign}(?=(?i:[а-джзк-щґ]))") for sign in "ьЬ"]
 _MARK = re.compile(r"[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0670]")
 
 
@@ -38,12 +38,18 @@ def _fold_letter(code: int) -> str | int:
 _LETTERS = Memo(_fold_letter, 100_000)
 
 
+def drop_soft_signs(text: str) -> str:
+    for sign in _SILENT_SOFT_SIGNS:
+        text = sign.sub("", text)
+    return text
+
+
 def fold(word: str) -> str:
     """Lower case, with no accents, vowel marks, apostrophes or letter variants."""
     if word.isascii() and word.isalpha():
         return word.lower()
     folded = word.translate(_LETTERS)
-    return _SILENT_SOFT_SIGN.sub("", folded) if "ь" in folded else folded
+    return drop_soft_signs(folded) if "ь" in folded else folded
 
 
 def fold_name(name: str) -> list[str]:
@@ -67,16 +73,3 @@ def is_abjad(key: str) -> bool:
 def is_definite_noun(key: str) -> bool:
     """An Arabic word with the article, and without the ending of an adjective."""
     return key.startswith("ال") and not key.endswith(("ه", "ي"))
-
-
-def detach(key: str) -> list[tuple[str, str]]:
-    """The ways to read an Arabic or Hebrew word as an attached particle and a rest: بحلب is ب and حلب."""
-    readings = []
-    if key[0] in "وו" and len(key) > 2:
-        key = key[1:]
-        readings.append(("و", key))
-    if key[0] in "بلבלמ" and len(key) > 2:
-        readings.append((key[0], key[1:]))
-        if key.startswith("لل"):
-            readings += [("ل", "ا" + key[1:]), ("ل", "ال" + key[1:])]
-    return readings

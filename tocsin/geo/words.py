@@ -1,132 +1,127 @@
-"""Splitting a text into words, each of which knows whether a place name can start with it."""
+"""The words of a batch of texts: which are cues, and which could start the name of a place."""
 
-import re
-from html import unescape
-from itertools import chain
+from collections.abc import Sequence
+from itertools import islice
 
-from msgspec import Struct
+import numpy as np
 
-from tocsin.geo.cues import ACT, AND, AT, CUES, LINK, PARTY, SAYS, TOWARDS
+from tocsin.geo import cues
+from tocsin.geo.affixes import Affixes
+from tocsin.geo.columns import Array, Columns, has, rows_where, spread
 from tocsin.geo.gazetteer import BEGINNING, NAME
+from tocsin.geo.keys import KeyTable, Letters, joined, keys_of
+from tocsin.geo.language import AR, HE, language_of
 from tocsin.geo.lexicon import RARE_ZIPF
-from tocsin.geo.memo import Memo
 from tocsin.geo.names import Names
-from tocsin.geo.sound import is_article
-from tocsin.geo.spelling import UNSPACED, WORD, detach, fold, is_abjad
+from tocsin.geo.sound import ARTICLES
+from tocsin.geo.tokens import AMPERSAND, CAPITALS, CASELESS, Tokens, tokenise
 
-PUNCTUATION, CASELESS, LOWER, TITLE, CAPITALS = range(5)
-
-_PIECE = re.compile(rf"https?:.*|www\..*|@\w+|(?P<dotted>(?:[A-Z]\.){{2,}})|(?P<word>{WORD.pattern})|\d+|.")
-_CAMEL = re.compile(r"(?<=[a-zа-яіїє])(?=[A-ZА-ЯІЇЄ])|(?<=[A-ZА-Я]{2})(?=[A-ZА-Я][a-zа-я]{3})")
-_PARTICLES = {"و": AND, "ب": AT, "ل": TOWARDS, "ב": AT, "ל": TOWARDS, "מ": 0}
-_LONGEST_UNSPACED = 12
-
-
-class Word(Struct, gc=False):
-    key: str
-    shape: int
-    cue: int = 0
-    role: int = 0
-    """What the gazetteer says of the key."""
-    starts: tuple[tuple[str, int, int], ...] = ()
-    """Each reading as the start of a name: its key, that key's role, and the cue of what is attached in front."""
-    hashtag: int = 0
-    """The number of words in the hashtag that it is part of."""
-
-
-BREAK, COMMA, QUOTE, COLON, NUMBER = (Word(mark, PUNCTUATION) for mark in '.,":0')
-_MARKS: dict[str, Word | None] = {
-    **dict.fromkeys(",،，、(", COMMA),
-    **dict.fromkeys('"«»“”„', QUOTE),
-    **dict.fromkeys("-‐‑_#'’‘`\u200c\u200d\u200e\u200f\ufe0f", None),
-    ":": COLON,
-    "&": Word("&", PUNCTUATION, AND),
+# What Arabic and Hebrew attach to a word: بحلب is ب and حلب. Each has its cue, and the letters that it swallows.
+_PREPOSITIONS = {
+    "و": [("ب", cues.AT, ""), ("ل", cues.TOWARDS, ""), ("لل", cues.TOWARDS, "ال"), ("لل", cues.TOWARDS, "الل")],
+    "ו": [("ב", cues.AT, ""), ("ל", cues.TOWARDS, ""), ("מ", 0, "")],
 }
+_WAYS = [
+    way
+    for conjunction, prepositions in _PREPOSITIONS.items()
+    for way in [
+        (conjunction, cues.AND, ""),
+        *((before + front, cue, lost) for before in ("", conjunction) for front, cue, lost in prepositions),
+    ]
+]
+_FRONTS, _LOST = (Affixes(*(str(way[part]) for way in _WAYS)) for part in (0, 2))
+_PARTICLES = np.array([cue for _, cue, _ in _WAYS])
+WHOLE = -1
 
 
-class Splitter:
-    def __init__(self, names: Names) -> None:
-        self._names = names
-        self._chunks = Memo(self.chunk, 60_000)
+class Words(Tokens):
+    key: Array
+    length: Array
+    punctuation: Array
+    cue: Array
+    article: Array
+    role: Array
+    """What the gazetteer says of the key."""
 
-    def split(self, text: str) -> list[Word]:
-        """The text's words, with two breaks at each end so that every word has neighbours."""
-        return [BREAK, BREAK, *chain.from_iterable(map(self._chunks.__getitem__, text.split())), BREAK, BREAK]
 
-    def chunk(self, chunk: str) -> tuple[Word, ...]:
-        """The words and marks between two spaces."""
-        if chunk.isalpha() and (chunk.isascii() or not UNSPACED.search(chunk)):
-            return (self._word(chunk),)
-        if chunk == "-":
-            return (BREAK,)
-        words: list[Word] = []
-        hashtags: list[list[Word]] = []
-        tagged: list[Word] | None = None
-        for piece in _PIECE.finditer(unescape(chunk)):
-            text = piece[0]
-            if piece.lastgroup == "dotted":
-                words.append(self._word(text.replace(".", "")))
-            elif piece.lastgroup == "word":
-                text = text.removesuffix("'s").removesuffix("’s")
-                if UNSPACED.search(text):
-                    words += self._segment(text)
-                elif tagged is None:
-                    words.append(self._word(text))
-                else:
-                    parts = [self._word(part) for part in _CAMEL.split(text)]
-                    tagged += parts
-                    words += parts
-            elif text == "." and len(words) == 1 and len(words[0].key) <= 2 and words[0].shape != CAPITALS:
-                continue  # An abbreviation: St. Louis, г. Донецк.
-            else:
-                tagged = [] if text == "#" else tagged if text == "_" else None
-                if text == "#" and tagged is not None:
-                    hashtags.append(tagged)
-                if mark := NUMBER if text.isdigit() else _MARKS.get(text, BREAK):
-                    words.append(mark)
-        for hashtag in hashtags:
-            for word in hashtag:
-                word.hashtag = len(hashtag)
-        return tuple(words)
+class Stems(Columns):
+    """Words, whole or without what is attached in front."""
 
-    def _word(self, text: str) -> Word:
-        key = fold(text) or "."
-        cue = CUES.get(key, 0)
-        if text[0].islower():
-            shape = LOWER
-        elif text[0].isupper():
-            shape = CAPITALS if text[1:2].isupper() else TITLE
-        else:
-            shape = CASELESS
-        if not cue and shape != CAPITALS and is_article(key):
-            cue = LINK
-        role = self._names.role(key) & ~(NAME if cue and shape != CAPITALS else 0)
-        starts = [(key, role, 0)] if role & (NAME | BEGINNING) else []
-        if is_abjad(key):
-            cue = cue or CUES.get(key.removeprefix("ال"), 0) & ACT
-            for particle, rest in () if cue else detach(key):
-                if rest in CUES:
-                    cue = cue or CUES[rest]
-                elif rest_role := self._names.role(rest) & (BEGINNING | NAME * self._splits(key, rest)):
-                    starts.append((rest, rest_role, _PARTICLES[particle]))
-            if cue in (0, PARTY) and key[0] == "ت" and not role & NAME:
-                cue |= SAYS  # How a verb begins whose subject is a city or a state.
-        return Word(key, shape, cue, role, tuple(starts))
+    at: Array
+    key: Array
+    length: Array
+    role: Array
+    particle: Array
+    """The cue of what was attached."""
+    way: Array
+    """How it was detached, unless it is `WHOLE`."""
 
-    def _splits(self, key: str, rest: str) -> bool:
-        """A name is rarer with a particle than without: بحلب is "in Aleppo", but باب is a door and not "in Ibb"."""
-        whole, bare = (max(self._names.lexicon.usage(word).zipf.values(), default=0) for word in (key, rest))
-        return len(rest) > 2 and whole < max(bare - 0.2, RARE_ZIPF)
 
-    def _segment(self, run: str) -> list[Word]:
-        """Cut a run without spaces at its longest known words, so that 東京都 does not yield 京都."""
-        run = fold(run)
-        known = [self._names.lexicon.words.keys, *(gazetteer.names.keys for gazetteer in self._names.gazetteers)]
-        words = []
-        at = 0
-        while at < len(run):
-            ahead = run[at : at + _LONGEST_UNSPACED]
-            longest = max([ahead[0], *(word for trie in known for word in trie.prefixes(ahead))], key=len)
-            words.append(self._word(longest) if len(longest) > 1 else Word(longest, CASELESS))
-            at += len(longest)
-        return words
+_KNOWN = {**dict.fromkeys(ARTICLES, 0), **cues.CUES}
+_CUES = KeyTable.of(
+    keys_of(list(_KNOWN)),
+    cue=np.array(list(_KNOWN.values()), np.int32),
+    article=np.array([word in ARTICLES for word in _KNOWN]),
+)
+
+
+class Page:
+    """A batch of texts, laid end to end."""
+
+    def __init__(self, texts: Sequence[str], stated: Sequence[str | None], names: Names) -> None:
+        lexicon = names.lexicon
+        tokens, self.letters, written = tokenise(texts, lambda keys: (names.roles(keys) > 0) | (lexicon.peak(keys) > 0))
+        keys = self.letters.keys(tokens.start, tokens.stop)
+        scripts = language_of(self.letters.codes[tokens.start])
+        self.size = len(texts)
+        self.languages = lexicon.guess_languages(tokens, keys, scripts, written, stated)
+        self.words = _look_up(tokens, keys, names)
+        abjad = rows_where((scripts == AR) | (scripts == HE))
+        self.detached = [_detach(self.words, abjad, self.letters, names)] if len(abjad) else []
+
+    def begins(self, words: Words, affixes: Affixes) -> Array:
+        return np.asarray(affixes.begin(words, self.letters).any(axis=0))
+
+    def ends(self, words: Words, affixes: Affixes) -> Array:
+        return np.asarray(affixes.end(words, self.letters).any(axis=0))
+
+    def spell(self, stems: Stems, sizes: Array) -> list[str]:
+        """Runs of so many words from each stem, folded."""
+        words = self.words[spread(stems.at, sizes)[1]]
+        spelled = iter(self.letters.spell(words.start, words.stop))
+        runs = [" ".join(islice(spelled, size)) for size in sizes.tolist()]
+        for row in rows_where(stems.way != WHOLE):
+            front, _, lost = _WAYS[stems.way[row]]
+            runs[row] = lost + runs[row].removeprefix(front)
+        return runs
+
+
+def _look_up(tokens: Tokens, keys: Array, names: Names) -> Words:
+    rows, plain = _CUES.rows(keys), tokens.shape != CAPITALS
+    cue, article = _CUES.columns["cue"][rows], _CUES.columns["article"][rows]
+    cue[article & plain & (cue == 0)] = cues.LINK
+    cue[tokens.shape == AMPERSAND] = cues.AND
+    role = names.roles(keys)
+    length, punctuation = tokens.stop - tokens.start, tokens.shape < CASELESS
+    role[((cue > 0) & plain) | (length < 2)] &= ~np.uint8(NAME)
+    return Words(**vars(tokens), key=keys, length=length, punctuation=punctuation, cue=cue, article=article, role=role)
+
+
+def _detach(words: Words, abjad: Array, letters: Letters, names: Names) -> Stems:
+    """The names behind particles. A cue behind one becomes the cue of the whole word."""
+    at = abjad[(words.cue[abjad] == 0) & (words.length[abjad] > 2)]
+    way, which = np.divmod(rows_where(_FRONTS.begin(words[at], letters).ravel()), len(at))
+    word, cut, restored = words[at := at[which]], _FRONTS.lengths[way], _LOST.lengths[way]
+    key = joined(_LOST.keys[way], restored, letters.keys(word.start + cut, word.stop))
+    length = word.length - cut + restored
+    cue, role = _CUES.get("cue", key) * (length > 1), names.roles(key) * (length > 1)
+    # A name is rarer with a particle than without: بحلب is "in Aleppo", but باب is a door and not "in Ibb".
+    named = rows_where(has(role, NAME))
+    whole, bare = names.lexicon.peak(word.key[named]), names.lexicon.peak(key[named])
+    role[named[(length[named] < 3) | (whole >= np.maximum(bare - 0.2, RARE_ZIPF))]] &= BEGINNING
+    np.bitwise_or.at(words.cue, at, cue)
+    # How a verb begins whose subject is a city or a state.
+    verbs = abjad[letters.codes[words.start[abjad]] == ord("ت")]
+    words.cue[verbs[~has(words.cue[verbs], ~cues.PARTY) & ~has(words.role[verbs], NAME)]] |= cues.SAYS
+    stems = Stems(at=at, key=key, length=length, role=role, particle=_PARTICLES[way], way=way)
+    return stems[rows_where(has(role, NAME | BEGINNING) & (cue == 0))]

@@ -147,7 +147,7 @@ def _countries() -> Iterator[Entry]:
 
 @cache
 def _consonants(name: str) -> str:
-    return consonants(pronounce(fold_name(name)))
+    return consonants(pronounce(" ".join(fold_name(name))))
 
 
 def _lend_spellings(entries: list[Entry]) -> Iterator[Entry]:

@@ -1,0 +1,79 @@
+"""Records held as one array for each field, so that a rule is applied to a whole batch in one step."""
+
+from typing import Any, Self, TypeVar, dataclass_transform
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+C = TypeVar("C", bound="Columns")
+
+
+class _Picked:
+    """A field of picked rows that has not been read yet."""
+
+    def __init__(self, field: str) -> None:
+        self._field = field
+
+    def __get__(self, picked: "Columns", _: type) -> object:
+        fields = picked.__dict__
+        column = fields[self._field] = getattr(fields["whole"], self._field)[fields["rows"]]
+        return column
+
+
+@dataclass_transform(kw_only_default=True, eq_default=False)
+class Columns:
+    """Each field is an array, or more columns, with a row for each record.
+
+    `records[rows]` picks rows, and copies a field only when it is read.
+    """
+
+    def __init_subclass__(cls) -> None:
+        for field in cls.__annotations__:
+            setattr(cls, field, _Picked(field))
+
+    def __init__(self, **columns: object) -> None:
+        self.__dict__ = columns
+
+    def __getitem__(self, rows: Array) -> Self:
+        picked = object.__new__(type(self))
+        picked.__dict__ = {"whole": self, "rows": rows}
+        return picked
+
+
+def has(flags: Array, bits: int | Array) -> Array:
+    return (flags & bits).astype(bool)
+
+
+def rows_where(condition: Array) -> Array:
+    return condition.nonzero()[0]
+
+
+def spread(starts: Array, counts: Array) -> tuple[Array, Array]:
+    """Each row of some ranges, after the number of its range: starts 7, 3 and counts 2, 1 give 0, 0, 1 and 7, 8, 3."""
+    owners = np.arange(len(counts)).repeat(counts)
+    return owners, np.arange(len(owners)) + (starts + counts - counts.cumsum())[owners]
+
+
+def any_in(groups: Array, condition: Array, size: int) -> Array:
+    """For each of so many groups, whether one of its rows meets the condition."""
+    found = np.zeros(size, bool)
+    found[groups[condition]] = True
+    return found
+
+
+def ranked(groups: Array, merits: Array) -> Array:
+    """The rows in order of group and then of falling merit. Equals keep their order."""
+    # One whole number sorts faster than two keys, and does not round differently as the group's number grows.
+    return np.argsort((groups << 32) - (merits * 1e6 + 0.5).astype(np.int64), kind="stable")
+
+
+def rank_within(groups: Array) -> Array:
+    """How many rows of the same group come before each, where the groups are in order."""
+    return np.asarray(np.arange(len(groups)) - groups.searchsorted(groups))
+
+
+def stack(*parts: C) -> C:
+    """The rows of one after those of another."""
+    fields = type(parts[0]).__annotations__
+    return type(parts[0])(**{field: np.concatenate([getattr(part, field) for part in parts]) for field in fields})
