@@ -54,6 +54,11 @@ def test_nearest_prefers_a_city_to_its_districts_but_not_to_its_neighbours(locat
     assert locator.nearest(48.80, 2.13).name == "Versailles"
 
 
+def test_nearest_reaches_further_only_when_asked(locator):
+    assert locator.nearest(34.2, 38.6) is None
+    assert locator.nearest(34.2, 38.6, within_km=150).name == "Tadmur"
+
+
 @pytest.mark.parametrize(
     ("tag", "result"),
     [

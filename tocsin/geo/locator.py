@@ -13,7 +13,7 @@ from tocsin.geo.gazetteer import Gazetteer
 from tocsin.geo.index import world_index
 from tocsin.geo.lexicon import Lexicon
 from tocsin.geo.local import LocalGazetteers
-from tocsin.geo.names import Names
+from tocsin.geo.names import NEAREST_KM, Names
 from tocsin.geo.nominatim import Nominatim
 from tocsin.geo.places import Place
 from tocsin.geo.reader import TOO_COARSE, UNKNOWN, read
@@ -86,9 +86,9 @@ class Locator:
                 return Explanation(found, steps)
         return Explanation(TOO_COARSE if any(step.result is TOO_COARSE for step in steps) else UNKNOWN, steps)
 
-    def nearest(self, lat: float, lon: float) -> Place | None:
-        """The town that a point belongs to, if one is within 20 km: a city rather than one of its districts."""
-        return self._names.nearest(lat, lon)
+    def nearest(self, lat: float, lon: float, within_km: float = NEAREST_KM) -> Place | None:
+        """The town that covers a point, a city rather than one of its districts; or else the nearest within reach."""
+        return self._names.nearest(lat, lon, within_km)
 
     def _by(
         self, basis: Basis, texts: Sequence[str], clues: Sequence[Clues], rows: list[int]

@@ -14,7 +14,7 @@ from tocsin.geo.places import Place, Places
 from tocsin.geo.sound import consonants, pronounce, sounds_like
 from tocsin.geo.spelling import is_abjad, is_cyrillic
 
-_NEAREST_KM = 20
+NEAREST_KM = 20
 
 
 class Names:
@@ -50,18 +50,16 @@ class Names:
             for row in self._alike(sound, is_abjad(spelled), is_cyrillic(spelled))
         ]
 
-    def nearest(self, lat: float, lon: float) -> Place | None:
-        """The town that a point belongs to, if one is within 20 km: a city rather than one of its districts."""
-
+    def nearest(self, lat: float, lon: float, within_km: float = NEAREST_KM) -> Place | None:
         def within(radius_km: float, people: int = 0) -> list[tuple[float, Place]]:
             return [pair for known in self.gazetteers for pair in known.towns_near(lat, lon, radius_km, people)]
 
         # A town reaches across its own cell, one of 160,000 people 5 km, and a city of a million 8 km.
         close = within(5)
-        covering = [town for km, town in close + within(_NEAREST_KM, 160_000) if km <= 3 + town.population**0.5 / 200]
+        covering = [town for km, town in close + within(NEAREST_KM, 160_000) if km <= 3 + town.population**0.5 / 200]
         if covering:
             return max(covering, key=lambda town: town.population)
-        towns = close or within(_NEAREST_KM)
+        towns = close or within(within_km)
         return min(towns, key=lambda pair: pair[0])[1] if towns else None
 
     def _place(self, row: int) -> Place:
