@@ -12,7 +12,7 @@ from tocsin.alerts.delivery.settings import load_delivery_settings
 from tocsin.alerts.delivery.subscription import Channel, Daily, Email, Service, Webhook
 from tocsin.app import parts
 from tocsin.errors import InputError
-from tocsin.geo.zones import read_geojson
+from tocsin.geo.zones import country_codes, read_geojson
 from tocsin.records import Basis, Clues, Location, Unplaced
 from tocsin.settings import Settings
 
@@ -33,10 +33,18 @@ def split(values: list[str] | None) -> tuple[str, ...]:
     return tuple(dict.fromkeys(part.strip() for value in values or () for part in value.split(",")))
 
 
+def _elsewhere(town: Location, name: str) -> bool:
+    """Fame can outweigh the country that was named. An American town is exempt: Georgia and CA are states too."""
+    try:
+        return town.country not in (*country_codes([name.rpartition(",")[2]]), "US")
+    except KeyError:
+        return False
+
+
 def around_town(name: str, radius_km: float, settings: Settings) -> areas.Circle:
-    locator = parts.locator(settings.model_copy(update={"location_order": (Basis.PROFILE,), "nominatim_url": None}))
-    town = locator.locate("", Clues(profile=name))
-    if isinstance(town, Location):
+    offline = settings.model_copy(update={"location_order": (Basis.PROFILE,), "nominatim_url": None})
+    town = parts.locator(offline, parts.area(settings)).locate("", Clues(profile=name))
+    if isinstance(town, Location) and not _elsewhere(town, name):
         return areas.circle(town.lat, town.lon, radius_km, ", ".join(filter(None, (town.place, town.country))))
     if town is Unplaced.TOO_COARSE:
         raise InputError(f'"{name}" names a country or a province, but no town in it. Use --country or --polygon.')

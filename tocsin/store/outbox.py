@@ -20,8 +20,6 @@ _SUBSCRIPTIONS = f"{keys.PREFIX}subscriptions"
 _VERSIONS = f"{keys.PREFIX}outbox:versions"
 _STATES = f"{keys.PREFIX}outbox:states"
 _FAN_OUT = f"{keys.PREFIX}outbox:fan-out"
-# Each subscription sends from a thread of its own, and they must not open a connection each.
-_CALLERS = threading.Semaphore(8)
 
 _Command = tuple[str | bytes | int, ...]
 
@@ -52,6 +50,18 @@ return {redis.call('HGET', KEYS[1], ARGV[1]), redis.call('HGET', KEYS[2], ARGV[1
 """
 
 
+class Rationed(Store):
+    """The same store for hundreds of threads, of which only so many may call at once, each on a connection."""
+
+    def __init__(self, store: Store, callers: int) -> None:
+        super().__init__(store._client, store.place)
+        self._callers = threading.Semaphore(callers)
+
+    def call(self, *command: str | bytes | int) -> Any:
+        with self._callers:
+            return super().call(*command)
+
+
 class Edit(Struct):
     state: bytes
     pending: dict[str, bytes] = {}
@@ -76,11 +86,6 @@ def _told(incident: str) -> str:
     return f"{keys.PREFIX}told:{incident}"
 
 
-def _call(store: Store, *command: str | bytes | int) -> Any:
-    with _CALLERS:
-        return store.call(*command)
-
-
 def _commit(store: Store, guard: tuple[str, str], expected: str, groups: dict[str, list[_Command]]) -> bool:
     """A group is one subscription's commands, left out if it was removed; those under "" always run."""
     # Lua's MessagePack knows no binary type, and would round a long number.
@@ -88,46 +93,46 @@ def _commit(store: Store, guard: tuple[str, str], expected: str, groups: dict[st
         (subscription, [[part.decode() if isinstance(part, bytes) else str(part) for part in c] for c in commands])
         for subscription, commands in groups.items()
     ]
-    return bool(_call(store, "EVAL", _COMMIT, 1, _VERSIONS, msgspec.msgpack.encode([guard, expected, written])))
+    return bool(store.call("EVAL", _COMMIT, 1, _VERSIONS, msgspec.msgpack.encode([guard, expected, written])))
 
 
 def add(store: Store, subscription: str, body: bytes, limit: int) -> bool:
     """False if there are `limit` already."""
-    return bool(_call(store, "EVAL", _ADD, 2, _SUBSCRIPTIONS, _VERSIONS, subscription, body, limit))
+    return bool(store.call("EVAL", _ADD, 2, _SUBSCRIPTIONS, _VERSIONS, subscription, body, limit))
 
 
 def remove(store: Store, subscription: str) -> None:
     names = _SUBSCRIPTIONS, _VERSIONS, _STATES, _pending(subscription), _settled(subscription)
-    _call(store, "EVAL", _REMOVE, len(names), *names, subscription)
+    store.call("EVAL", _REMOVE, len(names), *names, subscription)
 
 
 def load(store: Store, subscription: str) -> bytes | None:
-    body: bytes | None = _call(store, "HGET", _SUBSCRIPTIONS, subscription)
+    body: bytes | None = store.call("HGET", _SUBSCRIPTIONS, subscription)
     return body
 
 
 def versions(store: Store) -> dict[str, int]:
     """Of every subscription's outbox."""
-    return {name.decode(): int(version) for name, version in _call(store, "HGETALL", _VERSIONS).items()}
+    return {name.decode(): int(version) for name, version in store.call("HGETALL", _VERSIONS).items()}
 
 
 def read(store: Store, subscription: str) -> tuple[int, bytes | None, list[bytes]] | None:
     """The version, the state and the pending entries, or None if the subscription is gone."""
-    version, state, pending = _call(store, "EVAL", _READ, 3, _VERSIONS, _STATES, _pending(subscription), subscription)
+    version, state, pending = store.call("EVAL", _READ, 3, _VERSIONS, _STATES, _pending(subscription), subscription)
     return None if version is None else (int(version), state, pending)
 
 
 def settled(store: Store, subscription: str) -> list[bytes]:
-    return list(_call(store, "ZRANGE", _settled(subscription), 0, -1))
+    return list(store.call("ZRANGE", _settled(subscription), 0, -1))
 
 
 def told(store: Store, subscription: str, incident: str) -> bytes | None:
-    return _call(store, "HGET", _told(incident), subscription) or None
+    return store.call("HGET", _told(incident), subscription) or None
 
 
 def audience(store: Store, incident: str) -> set[str]:
     """The subscriptions for which anything about it was ever queued."""
-    return {name.decode() for name in _call(store, "HKEYS", _told(incident))}
+    return {name.decode() for name in store.call("HKEYS", _told(incident))}
 
 
 def edit(store: Store, subscription: str, version: int, change: Edit) -> bool:
@@ -148,7 +153,7 @@ def edit(store: Store, subscription: str, version: int, change: Edit) -> bool:
 
 def cursor(store: Store) -> str:
     """The last notice that was fanned out."""
-    stored = _call(store, "HGET", _FAN_OUT, "cursor")
+    stored = store.call("HGET", _FAN_OUT, "cursor")
     return str(stored.decode()) if stored else incidents.START
 
 

@@ -74,7 +74,7 @@ def test_an_alert_cancelled_before_it_got_through_is_never_sent(world, receiver)
     world.deliver()
     receiver.status = 200
     world.change(raised, Change.RETRACTED)
-    world.deliver()
+    world.deliver(after_s=2)
     assert (len(receiver.requests), world.statuses()) == (1, ["skipped", "skipped"])
 
 
@@ -86,7 +86,7 @@ def test_an_alert_that_may_have_arrived_gets_its_cancel(world, receiver):
     receiver.released.set()
     world.configure()
     world.change(raised, Change.RETRACTED)
-    world.deliver()
+    world.deliver(after_s=2)
     assert receiver.types("/hang") == ["report.new", "report.new", "report.cancel"]
     assert [request.json["data"]["superseded"] for request in receiver.requests] == [False, True, False]
 

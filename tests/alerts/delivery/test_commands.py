@@ -9,9 +9,9 @@ from tocsin.errors import InputError
 
 
 @pytest.fixture
-def run(store, tmp_path):
+def run(store, cli):
     def invoke(*args, status=0):
-        words = ["subscriptions", *map(str, args), "--data-dir", str(tmp_path / "data")]
+        words = ["subscriptions", *map(str, args), "--data-dir", str(cli.data_dir)]
         result = CliRunner().invoke(app, words, catch_exceptions=False)
         assert result.exit_code == status, result.output
         return result.stdout
@@ -68,6 +68,7 @@ def test_a_secret_from_a_file_is_used_and_not_shown(run, receiver, tmp_path):
         ("--webhook URL --country SY --radius-km 5", "needs --place or --point"),
         ("--webhook URL --place Syria", "Use --country"),
         ("--webhook URL --place Qqqzzz", "not one known town"),
+        ("--webhook URL --place Paris,Syria", "not one known town"),
         ("--webhook URL --digest 24", "from 0 to 23"),
         ("--webhook URL --digest 7 --timezone ../Damascus", "no time zone"),
         ("--cap URL --digest 7", "CAP has no digests"),

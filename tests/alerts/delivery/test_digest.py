@@ -3,7 +3,7 @@ import pytest
 from tests.alerts.delivery.world import SILENCE
 from tests.support import ms, scored, write
 from tocsin.alerts.delivery.subscription import Daily
-from tocsin.alerts.incident import Change, Kind, Severity, timestamp
+from tocsin.alerts.incident import Change, Kind, Severity, Verdict, timestamp
 
 DAY_S = 86_400
 
@@ -24,7 +24,7 @@ def test_one_message_a_day_with_the_latest_word_on_each(world, receiver, subscri
     world.deliver()
     assert (receiver.requests, world.statuses()) == ([], ["held"] * 3)
     world.deliver(after_s=DAY_S / 2)
-    world.change(growing, Change.RETRACTED)
+    world.change(growing, Change.RETRACTED, verdict=Verdict.RETRACTED)
     world.deliver(after_s=3600)
     world.deliver(after_s=DAY_S)
     first, second = (request.verified(subscription.channel.secret) for request in receiver.requests)
@@ -42,6 +42,15 @@ def test_a_silent_feed_is_in_every_digest_until_it_is_back(world, receiver, subs
     world.deliver(after_s=DAY_S)
     heard = [alerts(request).get("feed") for request in receiver.requests]
     assert heard == [("new", "raised"), ("update", "raised"), ("update", "closed"), None]
+
+
+def test_what_was_dismissed_is_not_repeated(world, receiver, subscription):
+    dismissed, _ = world.raise_(id="dismissed"), world.raise_(id="ongoing")
+    world.deliver(after_s=DAY_S / 2)
+    world.change(dismissed, None, verdict=Verdict.DISMISSED)
+    world.deliver(after_s=DAY_S)
+    assert [list(alerts(request)) for request in receiver.requests] == [["dismissed", "ongoing"], ["ongoing"]]
+    assert "Still open. Unverified reports" in receiver.requests[1].json["data"]["text"]
 
 
 def test_an_empty_digest_says_whether_anything_was_watched(world, receiver, writer, subscription):

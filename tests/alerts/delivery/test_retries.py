@@ -1,6 +1,6 @@
 import pytest
 
-from tocsin.alerts.delivery import schedule
+from tocsin.alerts.delivery import desk, schedule
 from tocsin.alerts.delivery.desk import UnknownIdError
 from tocsin.alerts.delivery.outbox import Stage
 from tocsin.alerts.incident import Change, Severity
@@ -8,23 +8,24 @@ from tocsin.store import outbox
 from tocsin.weeks import HOUR_MS
 
 
-def test_it_backs_off_for_three_days_and_can_then_be_retried(world, receiver):
+def test_it_backs_off_for_three_days_and_can_then_be_retried(world, receiver, monkeypatch):
     world.subscribe()
     world.raise_()
     receiver.status = 500
     world.deliver()
-    for _ in range(71):
-        world.deliver(after_s=3600)
+    for _ in range(11):
+        world.deliver(after_s=6.5 * 3600)
     world.deliver(after_s=600)
-    assert (len(receiver.requests), world.statuses()) == (72, ["pending"])
+    assert (len(receiver.requests), world.statuses()) == (12, ["pending"])
     world.deliver(after_s=3600)
     (failed,) = world.desk.notifications(stage=Stage.FAILED)
     assert failed.problem == "given up after three days: HTTP 500"
     assert [(one.state, one.failed) for one in world.desk.subscriptions()] == [("failing", 1)]
 
     receiver.status = 200
+    monkeypatch.setattr(desk, "now_ms", world.now)
     assert world.desk.retry(failed.id) == 1
-    world.deliver(after_s=-3600)
+    world.deliver()
     assert world.statuses() == ["delivered"]
     assert {request.id for request in receiver.requests} == {failed.id}
     assert [receiver.requests[at].json["data"]["late"] for at in (0, -1)] == [False, True]
@@ -46,8 +47,21 @@ def test_fresh_news_waits_for_no_pause_and_brings_the_rest_along(world, receiver
         world.deliver(after_s=3600)
     receiver.status = 200
     world.raise_(id="fresh")
-    world.deliver()
+    world.deliver(after_s=10)
     assert [request.json["data"]["incident"]["id"] for request in receiver.requests[8:]] == ["fresh", "old"]
+
+
+def test_a_receiver_that_is_down_is_probed_and_not_flooded(world, receiver):
+    world.subscribe()
+    receiver.status = 503
+    for _ in range(20):
+        world.raise_()
+    for _ in range(3):
+        world.deliver(after_s=3600)
+    assert (len(receiver.requests), {row.problem for row in world.desk.notifications()}) == (3, {"HTTP 503"})
+    receiver.status = 200
+    world.deliver(after_s=10)
+    assert world.statuses() == ["delivered"] * 20
 
 
 def test_a_message_that_is_rejected_does_not_block_the_next(world, receiver):

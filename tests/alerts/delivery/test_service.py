@@ -37,7 +37,7 @@ def delivering(store, copies=1, **settings):
 def test_after_kill_9_it_arrives_under_the_same_id(world, receiver, cli, step, arrivals):
     subscription = world.subscribe("/hang" if step == "sending" else "/")
     raised = world.raise_()
-    with cli.start(step, module="tests.alerts.delivery.crashing", env={"TOCSIN_SEND_TIMEOUT_S": "1.5"}) as process:
+    with cli.start(step, module="tests.alerts.delivery.crashing", env={"TOCSIN_SEND_TIMEOUT_S": "1"}) as process:
         try:
             if step == "sending":
                 wait_for(lambda: receiver.requests, every_s=0.005)

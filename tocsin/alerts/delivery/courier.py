@@ -120,13 +120,17 @@ class Courier:
         due_ms = now + schedule.pause_ms(entry.attempts)
         box.put(replace(entry, due_ms=due_ms, problem=outcome.problem, rejected=outcome.rejected))
         box.state.disabled = outcome.gone
-        box.state.paused_until_ms = now + round(1000 * outcome.retry_after_s)
+        if not outcome.rejected:
+            box.state.failures += 1
+            box.state.failed_ms, box.state.resume_ms = now, now + schedule.pause_ms(box.state.failures)
+        box.state.paused_until_ms = now + round(1000 * outcome.retry_after_s) if outcome.retry_after_s else 0
         if not outcome.doubtful:
             for incident, before in told.items():
                 box.tell(incident, before)
 
     def _delivered(self, box: Outbox, entry: Entry, message: Message) -> None:
         box.settle(entry, Stage.DELIVERED)
+        box.state.failures = box.state.resume_ms = box.state.paused_until_ms = 0
         for item in message.items:
             box.tell(item.notice.incident.id, message.told(item, surely=True))
         for other in box.queue():

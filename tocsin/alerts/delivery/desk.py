@@ -123,7 +123,7 @@ class Desk:
             failed = [entry for entry in history if entry.stage is Stage.FAILED and (whole or entry.id == wanted)]
             for entry in (revived := _to_revive(history, failed)):
                 box.revive(entry, now_ms())
-            box.state.disabled, box.state.paused_until_ms = False, 0
+            box.state.disabled, box.state.paused_until_ms, box.state.resume_ms = False, 0, 0
             if box.commit():
                 return len(waiting) + len(revived)
         return 0

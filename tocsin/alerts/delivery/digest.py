@@ -1,18 +1,27 @@
 """Folding a day's held entries into one."""
 
-from tocsin.alerts.delivery.message import CANCELS
+from msgspec.structs import replace
+
+from tocsin.alerts import register
 from tocsin.alerts.delivery.outbox import Entry, Outbox, Period, Stage, entry_id
 from tocsin.alerts.delivery.subscription import Daily, Subscription
-from tocsin.alerts.incident import Kind, Status
+from tocsin.alerts.incident import Status, Verdict
 from tocsin.store.store import Store
 from tocsin.weeks import HOUR_MS, week_of_hour
 
 
-def _period(store: Store, since_ms: int, until_ms: int) -> Period:
+def _is_open(store: Store, incident_id: str) -> bool:
+    """Asked of the store, since a dismissal comes with no notice."""
+    now = register.get(store, incident_id)
+    return now is not None and now.status is Status.OPEN and now.verdict not in (Verdict.DISMISSED, Verdict.RETRACTED)
+
+
+def _coverage(store: Store, since_ms: int, until_ms: int) -> tuple[int, int]:
+    """The hours, and those of them with any post."""
     hours = range(since_ms // HOUR_MS, -(-until_ms // HOUR_MS))
     weeks = {week_of_hour(hour) for hour in hours}
     covered = {hour for week in weeks for listed in store.coverage(week).values() for hour in listed}
-    return Period(since_ms, until_ms, len(hours), len(covered.intersection(hours)))
+    return len(hours), len(covered.intersection(hours))
 
 
 def fold(store: Store, box: Outbox, subscription: Subscription, daily: Daily, now_ms: int) -> None:
@@ -27,13 +36,21 @@ def fold(store: Store, box: Outbox, subscription: Subscription, daily: Daily, no
         return
     # After an outage it reaches up to now, as its items do.
     until_ms = due_ms if now_ms - due_ms < HOUR_MS // 60 else now_ms
-    notices = tuple(entry.notices[0] for entry in latest.values())
-    period = _period(store, since_ms, until_ms)
-    digest_id = entry_id(subscription.id, f"digest {due_ms}")
-    box.put(Entry(id=digest_id, order=1000 * now_ms, notices=notices, period=period, queued_ms=now_ms))
+    ongoing = {incident for incident in latest if _is_open(store, incident)}
+    included = {incident: entry for incident, entry in latest.items() if incident in ongoing or not entry.tried_ms}
+    unchanged = tuple(incident for incident, entry in included.items() if entry.tried_ms)
+    digest = Entry(
+        id=entry_id(subscription.id, f"digest {due_ms}"),
+        order=1000 * now_ms,
+        notices=tuple(entry.notices[0] for entry in included.values()),
+        period=Period(since_ms, until_ms, *_coverage(store, since_ms, until_ms), unchanged),
+        queued_ms=now_ms,
+    )
+    box.put(digest)
     box.state.digested_ms = until_ms
-    for entry in latest.values():
-        about = entry.notices[0].incident
-        # A feed that is still silent stays for tomorrow, or a digest with nothing new would pass for calm.
-        if not (about.kind is Kind.FEED and about.status is Status.OPEN and entry.notices[0].change not in CANCELS):
+    # What is still open stays for tomorrow, or a digest with nothing new would pass for calm.
+    for incident, entry in latest.items():
+        if incident in ongoing:
+            box.put(replace(entry, tried_ms=now_ms))
+        else:
             box.drop(entry)

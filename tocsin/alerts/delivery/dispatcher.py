@@ -27,6 +27,8 @@ class Dispatcher:
     def __init__(self, store: Store, settings: DeliverySettings, stop: threading.Event) -> None:
         self._store, self._settings, self._stop = store, settings, stop
         self._subscribers = Subscribers(store)
+        # Failing subscriptions queue for the store among themselves.
+        self._for_working, self._for_failing = outbox.Rationed(store, 8), outbox.Rationed(store, 2)
         self._working: dict[str, Future[Rest]] = {}
         self._rests: dict[str, Rest] = {}
 
@@ -54,11 +56,13 @@ class Dispatcher:
         versions, now = outbox.versions(self._store), now_ms()
         for name in self._rests.keys() - versions.keys():
             del self._rests[name]
-        for name, subscriber in self._subscribers.named(versions).items():
-            rest = self._rests.setdefault(name, Rest())
+        subscribers = self._subscribers.named(versions)
+        for name in sorted(subscribers, key=lambda name: self._rests.setdefault(name, Rest()).health != "working"):
+            rest, subscriber = self._rests[name], subscribers[name]
             if name not in self._working and (rest.version != versions[name] or rest.until_ms <= now):
                 report = partial(self._rests.__setitem__, name)
-                courier = Courier(self._store, subscriber.subscription, self._settings, now_ms, self._persist, report)
+                store = self._for_working if rest.health == "working" else self._for_failing
+                courier = Courier(store, subscriber.subscription, self._settings, now_ms, self._persist, report)
                 self._working[name] = Future()
                 threading.Thread(target=self._work, args=[courier, self._working[name]], daemon=True).start()
 

@@ -56,7 +56,7 @@ def summary(subscription: Subscription, box: Outbox) -> Summary:
 
 def notification(subscription: str, entry: Entry, state: State) -> Notification:
     notice = None if entry.period else entry.notices[0]
-    due_ms = max(entry.due_ms, state.paused_until_ms)
+    due_ms = max(entry.due_ms, state.resume_ms, state.paused_until_ms)
     return Notification(
         id=entry.id,
         subscription=subscription,
@@ -66,6 +66,6 @@ def notification(subscription: str, entry: Entry, state: State) -> Notification:
         place=notice.incident.place if notice else "",
         status=entry.stage,
         attempts=entry.attempts,
-        next_attempt=timestamp(due_ms) if entry.stage is Stage.PENDING and entry.due_ms else "",
-        problem=entry.problem,
+        next_attempt=timestamp(due_ms) if entry.stage is Stage.PENDING and due_ms else "",
+        problem=entry.problem or (state.problem if entry.stage is Stage.PENDING else ""),
     )

@@ -28,6 +28,8 @@ class Item(Struct, frozen=True):
     late: bool = False
     superseded: bool = False
     """A later message about the incident is already waiting."""
+    unchanged: bool = False
+    """It is in a digest only because it is still open."""
 
     @property
     def step(self) -> Step:
@@ -66,7 +68,7 @@ def _item(entry: Entry, notice: Notice, told: Told, later: list[Notice], now_ms:
     # A detector that catches up after an outage raises new alerts from old posts.
     old_posts = not earlier and incident.kind is not Kind.FEED and 0 < incident.until_ms < now_ms - _OLD_POSTS_MS
     late = now_ms - entry.time_ms > LATE_MS or (old_posts and not entry.period)
-    return Item(notice, earlier, late, bool(later))
+    return Item(notice, earlier, late, bool(later), bool(entry.period and incident.id in entry.period.unchanged))
 
 
 def compose(entry: Entry, told: dict[str, Told], waiting: Iterable[Entry], now_ms: int) -> Message | str:

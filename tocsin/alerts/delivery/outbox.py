@@ -31,6 +31,8 @@ class Period(Struct, frozen=True):
     until_ms: int
     hours: int
     hours_with_posts: int
+    unchanged: tuple[str, ...] = ()
+    """The incidents that it repeats from the digest before."""
 
 
 class Entry(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -44,6 +46,7 @@ class Entry(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Retries are counted from here."""
     attempts: int = 0
     tried_ms: int = 0
+    """For a held entry, when it was last put in a digest."""
     tried_before: int = 0
     """The order of the newest entry when it was last tried."""
     due_ms: int = 0
@@ -64,6 +67,11 @@ class State(Struct, omit_defaults=True):
     disabled: bool = False
     paused_until_ms: int = 0
     """As the receiver asked."""
+    failures: int = 0
+    """In a row."""
+    failed_ms: int = 0
+    resume_ms: int = 0
+    """A receiver that is down gets one attempt after each pause, however much is waiting for it."""
     claim: str = ""
     claimed_until_ms: int = 0
     """One process is sending. If it dies, another goes on from this time."""

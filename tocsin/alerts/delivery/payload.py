@@ -42,7 +42,7 @@ def document(message: Message, subscription: str) -> bytes:
             "since": timestamp(period.since_ms),
             "hours": period.hours,
             "hours_with_posts": period.hours_with_posts,
-            "alerts": [_alert(item) for item in message.items],
+            "alerts": [_alert(item) | {"unchanged": item.unchanged} for item in message.items],
         }
     else:
         kind = "test"

@@ -11,7 +11,8 @@ from tocsin.weeks import HOUR_MS
 MAX_PENDING = 1000
 GIVE_UP_MS = 72 * HOUR_MS
 _FIRST_PAUSE_S = 2
-_LONGEST_PAUSE_S = 1800
+_LONGEST_PAUSE_S = 900
+_PAUSE_FOR_NEWS_MS = 10_000
 
 
 def pause_ms(attempts: int) -> int:
@@ -31,7 +32,8 @@ def give_up(box: Outbox, now_ms: int) -> int:
         if box.state.disabled:
             box.settle(entry, Stage.FAILED, "the receiver answered HTTP 410, which disables the subscription")
         elif now_ms - entry.queued_ms > GIVE_UP_MS:
-            box.settle(entry, Stage.FAILED, f"given up after three days: {entry.problem or 'never attempted'}")
+            problem = entry.problem or box.state.problem or "never attempted"
+            box.settle(entry, Stage.FAILED, f"given up after three days: {problem}")
         elif entry.rejected and not entry.period and newest[entry.notices[0].incident.id] is not entry:
             box.settle(entry, Stage.FAILED, f"given up for a later message about the incident: {entry.problem}")
     # Cancels go last: without one, a subscriber goes on believing a false alarm.
@@ -44,11 +46,14 @@ def give_up(box: Outbox, now_ms: int) -> int:
 def turns(box: Outbox) -> Iterator[tuple[int, Entry]]:
     """The entries that no earlier one about the same incident holds back, each with the time of its next attempt."""
     queue, blocked = box.queue(), set[str]()
-    newest = _newest(queue)
+    newest, state = _newest(queue), box.state
+    resume_ms = state.resume_ms
+    if queue and queue[-1].order > max(entry.tried_before for entry in queue):
+        resume_ms = min(resume_ms, state.failed_ms + _PAUSE_FOR_NEWS_MS)
     for entry in queue:
         if not entry.incidents & blocked:
             # Fresh news must not wait out the long pause of the message before it.
             latest = max((newest[incident].order for incident in entry.incidents), default=0)
             due_ms = 0 if latest > entry.tried_before else entry.due_ms
-            yield max(due_ms, box.state.paused_until_ms), entry
+            yield max(due_ms, resume_ms, state.paused_until_ms), entry
         blocked |= entry.incidents

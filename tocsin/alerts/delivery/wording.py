@@ -23,9 +23,9 @@ _MEANING = {
 _CHANGES = {
     Change.RAISED: ("Update", ""),
     Change.CONFIRMED: ("Update", "The counts held when the hour closed."),
-    Change.ESCALATED: ("Escalated", "It has grown since the last message."),
+    Change.ESCALATED: ("Escalated", ""),
     Change.VERIFIED: ("Update", ""),
-    Change.REOPENED: ("Reopened", "It has begun again."),
+    Change.REOPENED: ("Reopened", ""),
     Change.CLOSED: ("Closed", ""),
     Change.WITHDRAWN: ("Cancelled", "Disregard this alert: it did not hold when its hour closed."),
     Change.RETRACTED: ("Cancelled", "Disregard this alert: an officer retracted it as false."),
@@ -54,7 +54,7 @@ class Wording:
 
     def event(self, incident: Incident) -> str:
         if incident.kind is Kind.FEED:
-            return "Feed silent" if incident.signal == SOURCE_SILENT else "No posts from a busy area"
+            return "Feed silent" if incident.signal == SOURCE_SILENT else "Busy area gone silent"
         named = dict.fromkeys((incident.signal, *incident.signals))
         signals = " and ".join(_SIGNALS.get(signal) or self.quote(signal.replace("_", " ")) for signal in named)
         return f"Unverified reports of {signals}" if incident.kind is Kind.REPORT else f"Warning sign, {signals} online"
@@ -65,6 +65,7 @@ class Wording:
     def headline(self, item: Item) -> str:
         incident = item.notice.incident
         lead = _CHANGES[item.notice.change][0] if item.step is not Step.NEW else ""
+        lead = "Still open" if item.unchanged else lead
         lead = "Closed" if incident.status is Status.CLOSED and item.step is not Step.CANCEL else lead
         return f"{lead and f'{lead}. '}{self.event(incident)}: {self.place(incident)} ({incident.severity})"
 
@@ -102,7 +103,7 @@ class Wording:
     def _digest(self, items: tuple[Item, ...], period: Period) -> list[str]:
         lines = [
             f"From {_moment(period.since_ms)} to {_moment(period.until_ms)}.",
-            f"Posts arrived in {period.hours_with_posts} of these {period.hours} hours. No alert is no proof of calm.",
+            f"Posts arrived in {period.hours_with_posts} of these {period.hours} hours. Silence does not prove calm.",
         ]
         for kind, heading in ((Kind.FEED, "Feeds"), (Kind.REPORT, "Reports"), (Kind.WARNING, "Warning signs")):
             if chosen := [item for item in items if item.notice.incident.kind is kind]:
