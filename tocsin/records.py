@@ -168,8 +168,8 @@ class Imprint(Struct, frozen=True, gc=False, array_like=True):
     sketch: bytes = b""
     """Four bits of each slot of a MinHash, then a byte for the number of features. Empty for a text with no words."""
     links: tuple[int, ...] = ()
-    hashtags: int | None = None
-    """Of their sequence, if there are several."""
+    hashtags: tuple[int, ...] = ()
+    """Of their sequence, and of the same without its first or its last, where enough remain."""
     repost: bool = False
 
 

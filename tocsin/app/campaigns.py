@@ -74,7 +74,7 @@ def _originals(
     """The posts that could be in a campaign."""
     first, last = weeks
     authored: Counter[bool] = Counter()
-    for items in batched(file, _BATCH):
+    for items in batched(file.items(reposts=False), _BATCH):
         for item in items:
             if isinstance(item, Removal):
                 deleted.add(item.deletion(hasher).key)

@@ -51,8 +51,16 @@ class PostFile:
         self._rejects = rejects
 
     def __iter__(self) -> Iterator[Item]:
+        return self.items(reposts=True)
+
+    def items(self, reposts: bool) -> Iterator[Item]:
+        """Without `reposts`, a table's rows that are marked as such are passed over unread."""
         good = 0
         for row in self._table:
+            if not reposts and isinstance(row, Row) and plain.is_repost(row):
+                self.records_read += 1
+                good += 1
+                continue
             try:
                 for result in read_row(row, self._reading):
                     self.records_read += 1

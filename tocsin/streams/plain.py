@@ -31,10 +31,10 @@ _COLUMNS = (
             *("referenced_tweets.retweeted.id", "forwarded_from", "fwd_from", "reblog"),
         ),
     ),
-    Column("links", ("urls", "expanded_urls", "expanded_url", "link", "url")),
+    Column("links", ("urls", "expanded_urls", "expanded_url")),
 )
 # A spreadsheet writes TRUE in its own language.
-_YES = {"true", "t", "yes", "y", "wahr", "vrai", "verdadero", "истина", "retweet", "retweeted", "rt", "repost"}
+_YES = {"1", "1.0", "true", "t", "yes", "y", "wahr", "vrai", "verdadero", "истина", "retweet", "retweeted", "repost"}
 _NO_POST = {None, "0", "0.0", "-1", "false", "False", "FALSE"}
 _CLOCK = re.compile(r"\d\d?:\d\d")
 
@@ -55,12 +55,11 @@ def post_text(value: object) -> str:
     return text
 
 
-def _is_repost(mark: object, original: object) -> bool:
-    """Neither can make a row bad, since a post counts without them."""
-    if original and (not isinstance(original, str | float) or as_optional(original, "repost_of") not in _NO_POST):
+def is_repost(row: Row) -> bool:
+    """By a yes or no, or by the original or its id. No value makes a row bad, since a post counts without it."""
+    if (original := row.values.get("repost_of")) and as_optional(str(original), "repost_of") not in _NO_POST:
         return True
-    written = str(mark).strip().casefold().removesuffix(".0")
-    return written in _YES or (written.isdecimal() and written != "0")
+    return str(row.values.get("repost")).strip().casefold() in _YES
 
 
 def _links(value: object) -> tuple[str, ...]:
@@ -85,6 +84,6 @@ def parse_row(row: Row, times: TimeReader | None) -> Entry:
             lat, lon, profile=as_optional(value("location"), "location"), lang=as_optional(value("lang"), "lang")
         ),
         row=row.number,
-        repost=_is_repost(value("repost"), value("repost_of")),
+        repost=is_repost(row),
         links=_links(value("links")) if value("links") else (),
     )

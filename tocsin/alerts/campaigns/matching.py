@@ -71,7 +71,7 @@ def matches(posts: Sequence[Trace], window_ms: int) -> dict[Shared, Pairs]:
     """`posts` are in order of time. Whether two match depends on no post outside the later one's window."""
     times = np.array([post.time_ms for post in posts], np.int64)
     links = [(at, link) for at, post in enumerate(posts) for link in post.imprint.links]
-    tags = [(at, post.imprint.hashtags) for at, post in enumerate(posts) if post.imprint.hashtags is not None]
+    tags = [(at, tags) for at, post in enumerate(posts) for tags in post.imprint.hashtags]
     return {
         Shared.TEXT: _similar(posts, times, window_ms),
         Shared.LINK: _same(links, times, window_ms),

@@ -16,7 +16,7 @@ from tocsin.tables.values import as_text
 SOURCE = "facebook"
 URL = "url"
 
-_OWN_NAMES = {"time": ("post_created", "created"), "author": ("page_name", "group_name")}
+_OWN_NAMES = {"time": ("post_created", "created"), "author": ("page_name", "group_name"), "links": ("link",)}
 _CAPTIONS = ("image_text", "link_text", "description")
 _ADDRESS = re.compile(r"https?://(?:\w+\.)?facebook\.com/(\S+)")
 _POST = re.compile(r"(?:groups/)?([\w.-]+)/(?:posts|permalink|videos)/(\w+)/?(?:\?.*)?")
