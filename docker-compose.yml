@@ -20,6 +20,10 @@ x-tocsin: &tocsin
     TOCSIN_HASH_KEY: "${TOCSIN_HASH_KEY:?set it in .env}"
     TOCSIN_AREA: "${TOCSIN_AREA:-}"
     TOCSIN_MODEL: "${TOCSIN_MODEL:-}"
+    TOCSIN_REPORT_BUDGET: "${TOCSIN_REPORT_BUDGET:-}"
+    TOCSIN_REPORT_SIGNALS: "${TOCSIN_REPORT_SIGNALS:-}"
+    TOCSIN_WARNING_BUDGET: "${TOCSIN_WARNING_BUDGET:-}"
+    TOCSIN_WARNING_SIGNALS: "${TOCSIN_WARNING_SIGNALS:-}"
     TOCSIN_METRICS_PORT: "9464"
   depends_on:
     kafka: { condition: service_healthy }
@@ -122,6 +126,11 @@ services:
   aggregate:
     <<: *tocsin
     command: [worker, aggregate]
+
+  alerts:
+    <<: *tocsin
+    command: [worker, alerts]
+    networks: [backend, internet] # to reach subscribers
 
 networks:
   backend: { internal: true }

@@ -24,6 +24,8 @@ def _split(value: Any) -> Any:
 
 
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+Signals = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split)]
+Budget = Annotated[float, Field(ge=0.01, le=1000)]
 
 
 class Settings(BaseSettings):
@@ -43,6 +45,11 @@ class Settings(BaseSettings):
     nominatim_url: str | None = None
     seal_after_days: int = Field(default=90, ge=1)
     dead_letter_run: int = Field(default=20, ge=1)
+
+    report_signals: Signals = ("violence", "airstrike")
+    warning_signals: Signals = ("threat", "hate")
+    report_budget: Budget = 2
+    warning_budget: Budget = 1
 
     metrics_port: int | None = Field(default=None, ge=1, le=65535)
     metrics_host: str = "127.0.0.1"
@@ -74,4 +81,8 @@ def load_settings(**options: Any) -> Settings:
         raise InputError(f"{source} is not valid. {problem['msg']}.") from None
     if settings.kafka and not settings.redis:
         raise InputError("TOCSIN_KAFKA is set but TOCSIN_REDIS is not. A cluster needs both; unset it to run embedded.")
+    if both := set(settings.report_signals) & set(settings.warning_signals):
+        raise InputError(
+            f'"{min(both)}" is in both TOCSIN_REPORT_SIGNALS and TOCSIN_WARNING_SIGNALS. Take it out of one of them.'
+        )
     return settings

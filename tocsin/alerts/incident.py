@@ -1,5 +1,6 @@
 """What the detector raises and what subscribers are told. Neither holds a post's text or an author."""
 
+import hashlib
 from datetime import UTC, datetime
 from enum import StrEnum
 
@@ -44,9 +45,9 @@ class Verdict(StrEnum):
     ACKNOWLEDGED = "acknowledged"
     CONFIRMED = "confirmed"
     DISMISSED = "dismissed"
-    """Not worth attention: subscribers hear no more of it unless it escalates."""
+    """Not worth attention: subscribers hear no more of it unless it escalates or reopens."""
     RETRACTED = "retracted"
-    """False: subscribers are told so, and hear no more of it."""
+    """False: subscribers are told so. It too comes back if it escalates or reopens."""
 
 
 class Change(StrEnum):
@@ -56,6 +57,8 @@ class Change(StrEnum):
     ESCALATED = "escalated"
     VERIFIED = "verified"
     """An officer confirmed it."""
+    ONGOING = "ongoing"
+    """Another week has passed, and it is still open."""
     CLOSED = "closed"
     REOPENED = "reopened"
     WITHDRAWN = "withdrawn"
@@ -64,6 +67,12 @@ class Change(StrEnum):
 
 def timestamp(time_ms: int) -> str:
     return datetime.fromtimestamp(time_ms // 1000, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def make_id(kind: Kind, subject: object, hour: int) -> str:
+    """The same for the same first hour at the same place, whoever detects it and however often."""
+    digest = hashlib.blake2b(f"{subject}:{hour}".encode(), digest_size=3).hexdigest()
+    return f"{kind[0].upper()}{datetime.fromtimestamp(hour * 3600, UTC):%y%m%d}-{digest}"
 
 
 class Incident(Struct, frozen=True, kw_only=True):
@@ -79,6 +88,8 @@ class Incident(Struct, frozen=True, kw_only=True):
     lat: float | None = None
     lon: float | None = None
     """None only for a silent source."""
+    cell: int = 0
+    """The one with most of its first voices. `lat` and `lon` are its centre."""
     cells: tuple[int, ...] = ()
     radius_km: float = 0
     """A circle this wide around `lat` and `lon` covers the cells."""
@@ -90,13 +101,20 @@ class Incident(Struct, frozen=True, kw_only=True):
     observed: int
     expected: float
     window_h: int = 1
-    """Voices seen and expected in this many hours, at the incident's height. For a feed alert they are posts."""
+    """Voices seen and expected in this many hours, as of its raising or last escalation. Feed alerts count posts."""
+    voices: int = 0
+    """All that it has drawn so far, or in its last 28 days."""
     raised_ms: int
     updated_ms: int
     """The time of its last change."""
     since_ms: int = 0
     until_ms: int = 0
     """The period of its posts."""
+    surge_hour: int = 0
+    """The last hour, counted from 1970, that was unusual against the days before it."""
+    usual: float = 0
+    """The place's voices for each post of the feed before the incident. It stays open while they are well above."""
+    reminders: int = 0
     revision: int = 0
     """Grows by one each time it is saved, and is 0 before that."""
     coordinated: float | None = None

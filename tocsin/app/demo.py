@@ -6,8 +6,10 @@ from pathlib import Path
 import msgspec
 
 from tocsin.alerts.campaigns.share import weekly_shares
+from tocsin.alerts.incident import Incident
 from tocsin.app import parts
 from tocsin.app.replay import Account, OnProgress, replay
+from tocsin.app.scanning import scan_store
 from tocsin.app.scenario import generate
 from tocsin.export.cube import Cube
 from tocsin.export.output import export
@@ -19,6 +21,7 @@ from tocsin.tables import ReadOptions
 @dataclass(frozen=True)
 class Exercise:
     account: Account
+    alerts: list[Incident]
     data_dir: Path
     export: Path
 
@@ -34,4 +37,5 @@ def run_demo(settings: Settings, seed: int, on_progress: OnProgress) -> Exercise
         posts.write_bytes(msgspec.json.Encoder().encode_lines(generate(seed)))
         account = replay([posts], ReadOptions(), store, own, on_progress, Kind.EXERCISE)
         export(Cube(store, weekly_shares), out)
-    return Exercise(account, own.data_dir, out)
+        alerts = scan_store(store, own).incidents
+    return Exercise(account, alerts, own.data_dir, out)

@@ -5,12 +5,15 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from tocsin.agents.failures import Patience
+from tocsin.alerts.policy import topics, unwatched
 from tocsin.app import parts, wiring
 from tocsin.app.letters import open_letters
 from tocsin.errors import TocsinError
 from tocsin.records import Clues, Location
 from tocsin.settings import Settings
+from tocsin.store import watch
 from tocsin.store.feeds import feeds
+from tocsin.store.lease import is_held
 from tocsin.weeks import HOUR_MS, now_ms, week_of_hour
 
 
@@ -85,11 +88,25 @@ def _feeds(settings: Settings) -> Findings:
         yield alive, f"{name}: last heard {ago(feed.heard_ms)}, last post {ago(feed.post_ms)}{remedy}"
 
 
+def _detector(settings: Settings) -> Findings:
+    with parts.store(settings) as store:
+        running, live, weeks = is_held(store, watch.JOB), bool(feeds(store)), store.weeks()
+    if running or not live:
+        yield True, "a detector is running" if running else "none is needed without a live source"
+    else:
+        yield (
+            False,
+            "No detector runs, so nobody is alerted. Start `tocsin run`, or `tocsin worker alerts` in a cluster.",
+        )
+    if live and weeks and (problem := unwatched(topics(settings), weeks[max(weeks)].thresholds)):
+        yield False, problem
+
+
 def examine(settings: Settings) -> Iterator[Finding]:
     checks: dict[str, Callable[[Settings], Findings]] = {"model": _model, "gazetteer": _gazetteer, "store": _store}
     if settings.kafka:
         checks["kafka"] = _kafka
-    for name, check in (checks | {"dead letters": _dead_letters, "feeds": _feeds}).items():
+    for name, check in (checks | {"dead letters": _dead_letters, "feeds": _feeds, "alerts": _detector}).items():
         try:
             yield from (Finding(name, ok, detail) for ok, detail in check(settings))
         except (TocsinError, OSError) as error:

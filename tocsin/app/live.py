@@ -1,4 +1,4 @@
-"""`run` and `collect`: live sources into this process's own stages, or into Kafka."""
+"""`run`, `collect` and `worker alerts`: the services that are threads of one process."""
 
 import math
 import queue
@@ -10,6 +10,7 @@ from functools import partial
 from tocsin.agents.failures import Patience
 from tocsin.agents.health import monitored
 from tocsin.app import parts, wiring
+from tocsin.app.alerting import alert_tasks
 from tocsin.app.collecting import Feeder
 from tocsin.app.upkeep import keep_up
 from tocsin.errors import InputError
@@ -54,7 +55,15 @@ def run(collectors: Sequence[Collector], settings: Settings) -> None:
         pipeline = wiring.pipeline(settings, writer, parts.scorer(settings), patience)
         feeders = [Feeder(collector, pipeline.store, store, settings, health) for collector in collectors]
         chores = partial(keep_up, store, settings, stop)
-        _together([chores, *(partial(feeder.run, stop, patience) for feeder in feeders)], stop)
+        alerting = alert_tasks(store, settings, health, patience)
+        _together([chores, *alerting, *(partial(feeder.run, stop, patience) for feeder in feeders)], stop)
+
+
+def alert(settings: Settings) -> None:
+    """The detector and delivery alone. They need the store, but no Kafka."""
+    stop = threading.Event()
+    with monitored(settings) as health, wiring.service_store(settings) as (store, _):
+        _together(alert_tasks(store, settings, health, Patience(math.inf if settings.redis else 0, stop)), stop)
 
 
 def collect(collector: Collector, settings: Settings) -> None:

@@ -10,6 +10,7 @@ from tocsin.settings import Settings
 
 if TYPE_CHECKING:
     from tocsin.agents.area import Area
+    from tocsin.alerts.policy import Policy
     from tocsin.geo.grid import Grid
     from tocsin.geo.locator import Locator
     from tocsin.model.scorer import Scorer
@@ -45,6 +46,18 @@ def locator(settings: Settings, area: Area | None = None) -> Locator:
         interest=area.countries if area else (),
         nominatim_url=settings.nominatim_url,
     )
+
+
+def policy(settings: Settings) -> Policy:
+    from tocsin.alerts.policy import Policy, topics
+
+    nearest = locator(settings).nearest
+
+    def name(lat: float, lon: float) -> tuple[str, str | None]:
+        town = nearest(lat, lon)
+        return (town.name, town.country or None) if town else (f"{lat:.2f}, {lon:.2f}", None)
+
+    return Policy(topics(settings), name)
 
 
 def scorer(settings: Settings) -> Scorer:

@@ -4,7 +4,7 @@ import logging
 import secrets
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
@@ -17,10 +17,12 @@ from tocsin.app import parts, wiring
 from tocsin.app.archive import Archive
 from tocsin.app.hotspots import Hotspot, hotspots
 from tocsin.app.upkeep import erase_expired
-from tocsin.errors import InputError, StageError
+from tocsin.errors import InputError, StageError, StoreError
 from tocsin.records import Batch, Outcome, Unplaced
 from tocsin.settings import Settings
+from tocsin.store import watch
 from tocsin.store.identity import Kind
+from tocsin.store.lease import is_held
 from tocsin.store.receipts import Receipts
 from tocsin.store.store import Store
 from tocsin.store.upkeep import rewrite_daily
@@ -55,6 +57,15 @@ class Account:
     backend: str
     exercise: bool
     top_places: list[Hotspot]
+
+
+def _marked(batches: Iterable[Batch], store: Store, settings: Settings) -> Iterator[Batch]:
+    """Tell a later detector, before the posts are stored, that they are history."""
+    patience = Patience(_GIVE_UP_AFTER_STALLS * settings.stall_s if settings.kafka else 0)
+    for batch in batches:
+        latest_ms = max((post.time_ms for post in batch.posts), default=0)
+        patience(partial(watch.mark_replayed, store, min(latest_ms, batch.collected_ms)))
+        yield batch
 
 
 def _in_process(tallies: Iterable[Counter[str]], report: Callable[[], None]) -> Counter[str]:
@@ -110,9 +121,14 @@ def replay(
     with closing(Rejects(settings.data_dir)) as rejects:
         archive = Archive(paths, options, rejects)
         archive.check()
+        if is_held(store, watch.JOB):
+            raise StoreError(
+                f"{store.place} has a live detector, which would take old posts for news. Stop `tocsin run` or "
+                "`tocsin worker alerts` for the replay, or replay into another store."
+            )
         writer = wiring.claim(settings, store, kind)
         erase_expired(store, settings)
-        batches = archive.batches(parts.hasher(settings), settings.batch_size)
+        batches = _marked(archive.batches(parts.hasher(settings), settings.batch_size), store, settings)
 
         def report() -> None:
             on_progress(archive.read, archive.share_read())

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from tocsin.cli import options
+from tocsin.cli.alert_views import print_incidents
 from tocsin.cli.listing import print_json_lines, print_rows
 from tocsin.cli.terminal import printable, progress
 from tocsin.errors import InputError
@@ -86,5 +87,10 @@ def demo(
     with progress("EXERCISE", "records") as update:
         exercise = run_demo(options.settings(data_dir=data_dir), seed, update)
     _print_account(exercise.account)
+    print("\nEXERCISE. Its alerts, of which nobody is notified:")
+    print_incidents(exercise.alerts, options.Format.TABLE)
+    there = f"--data-dir {shlex.quote(str(exercise.data_dir))}"
     print(f"\nThe exercise's tensor: {exercise.export}")
-    print(f"Its cells: TOCSIN_REDIS= tocsin cells --data-dir {shlex.quote(str(exercise.data_dir))}")
+    print(f"Its cells: TOCSIN_REDIS= tocsin cells {there}")
+    if exercise.alerts:
+        print(f"An alert's evidence: TOCSIN_REDIS= tocsin alerts show {exercise.alerts[-1].id} {there}")

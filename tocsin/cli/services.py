@@ -19,6 +19,7 @@ class Stage(StrEnum):
     SCORE = "score"
     AGGREGATE = "aggregate"
     ALL = "all"
+    ALERTS = "alerts"
 
 
 def _until_stopped(service: Callable[[], None]) -> NoReturn:
@@ -49,7 +50,7 @@ def run(
     metrics_port: options.MetricsPort = None,
     data_dir: options.DataDir = None,
 ) -> None:
-    """Collect live posts and run every stage, in this one process."""
+    """Collect live posts and run every stage and the alerts, in this one process."""
     from tocsin.app import live
     from tocsin.streams.collectors import open_collector
 
@@ -82,7 +83,7 @@ def collect(
 
 
 def worker(
-    stage: Annotated[Stage, Argument(help="The stage to run, or all three.")],
+    stage: Annotated[Stage, Argument(help="A stage, all three, or the detector with delivery.")],
     area: options.InArea = None,
     model: options.Model = None,
     device: options.OnDevice = None,
@@ -90,8 +91,13 @@ def worker(
     data_dir: options.DataDir = None,
 ) -> None:
     """Run a stage as a faust agent between Kafka topics. Start more of one to scale it."""
+    from tocsin.app import live
     from tocsin.app.worker import work
 
     settings = options.settings(data_dir=data_dir, area=area, model=model, device=device, metrics_port=metrics_port)
-    stages = [one.value for one in Stage if one is not Stage.ALL and stage in (one, Stage.ALL)]
+    if stage is Stage.ALERTS:
+        if area or model or device:
+            raise InputError("The detector neither places nor scores posts. Pass that option to the worker that does.")
+        _until_stopped(lambda: live.alert(settings))
+    stages = [one.value for one in (Stage.LOCATE, Stage.SCORE, Stage.AGGREGATE) if stage in (one, Stage.ALL)]
     _until_stopped(lambda: work(stages, settings))

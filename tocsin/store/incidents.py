@@ -1,6 +1,6 @@
 """Incidents and the streams that announce them. Their encoding belongs to `tocsin.alerts.register`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from enum import StrEnum
 
 from msgspec import Struct
@@ -15,6 +15,7 @@ STREAM_LENGTH = 10_000
 
 _INCIDENTS = f"{keys.PREFIX}incidents"
 _RAISED = f"{keys.PREFIX}incidents:raised"
+_PAGE = 200
 
 
 class Stream(StrEnum):
@@ -49,6 +50,13 @@ if notice ~= '' then redis.call('XADD', notices, 'MAXLEN', '~', length, '*', 'bo
 if verdict ~= '' then redis.call('XADD', verdicts, '*', 'body', verdict) end
 return 'saved'
 """
+_REMOVE = """
+local stored = redis.call('HGET', KEYS[1], ARGV[1])
+if not stored or cjson.decode(stored).revision ~= tonumber(ARGV[2]) then return end
+redis.call('HDEL', KEYS[1], ARGV[1])
+redis.call('ZREM', KEYS[2], ARGV[1])
+redis.call('XADD', KEYS[3], 'MAXLEN', '~', ARGV[3], '*', 'body', ARGV[1])
+"""
 
 
 def save(store: Store, entry: Entry, notice: bytes = b"", verdict: bytes = b"", lease: Lease | None = None) -> bool:
@@ -63,6 +71,23 @@ def save(store: Store, entry: Entry, notice: bytes = b"", verdict: bytes = b"", 
 
 def load(store: Store, ids: Sequence[str]) -> list[bytes]:
     return list(filter(None, store.call("HMGET", _INCIDENTS, *ids))) if ids else []
+
+
+def remove(store: Store, incident_id: str, revision: int) -> None:
+    """Unless it has changed since that revision."""
+    store.call("EVAL", _REMOVE, 3, _INCIDENTS, _RAISED, Stream.CHANGES, incident_id, revision, STREAM_LENGTH)
+
+
+def raised(store: Store, first_ms: int | None, last_ms: int | None) -> Iterator[bytes]:
+    """Those raised in a period, ends included, by falling time and id."""
+    bounds = "+inf" if last_ms is None else last_ms, "-inf" if first_ms is None else first_ms
+    ids = store.call("ZREVRANGEBYSCORE", _RAISED, *bounds)
+    for start in range(0, len(ids), _PAGE):
+        yield from load(store, ids[start : start + _PAGE])
+
+
+def append(store: Store, stream: Stream, body: bytes) -> None:
+    store.call("XADD", stream, "*", "body", body)
 
 
 def read(store: Store, stream: Stream, cursor: str, wait_s: float = 0, limit: int = 100) -> list[tuple[str, bytes]]:

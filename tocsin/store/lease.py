@@ -10,6 +10,7 @@ if (redis.call('GET', KEYS[1]) or ARGV[1]) ~= ARGV[1] then return 0 end
 redis.call('SET', KEYS[1], ARGV[1], 'PX', ARGV[2])
 return 1
 """
+_EXTEND = "return redis.call('GET', KEYS[1]) == ARGV[1] and redis.call('PEXPIRE', KEYS[1], ARGV[2])"
 _RELEASE = "if redis.call('GET', KEYS[1]) == ARGV[1] then redis.call('DEL', KEYS[1]) end"
 
 
@@ -37,6 +38,10 @@ class Lease:
     def hold(self) -> bool:
         """Take the lease or extend it, unless another process has it."""
         return bool(self._store.call("EVAL", _HOLD, 1, self.key, self.token, round(self.ttl_s * 1000)))
+
+    def extend(self) -> bool:
+        """False if it has run out, as another process may have done the job meanwhile."""
+        return bool(self._store.call("EVAL", _EXTEND, 1, self.key, self.token, round(self.ttl_s * 1000)))
 
     def release(self) -> None:
         self._store.call("EVAL", _RELEASE, 1, self.key, self.token)

@@ -1,0 +1,92 @@
+"""The recent past as the detector holds it in memory."""
+
+from bisect import bisect_left, insort
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
+from operator import attrgetter
+
+import numpy as np
+
+from tocsin.alerts.counting import Array
+from tocsin.alerts.voices import Heard, Texts
+from tocsin.geo.grid import Grid
+from tocsin.store.activity import Activity, activity
+from tocsin.store.flagged import Flag, flagged
+from tocsin.store.store import Store
+from tocsin.weeks import week_of_hour
+
+BASELINE_H = 28 * 24
+SPAN_H = BASELINE_H + 24
+"""All that judging an hour looks back on."""
+
+_ORDER = attrgetter("flag.time_ms", "flag.key")
+_HOUR = attrgetter("hour")
+
+
+class History:
+    """Flagged posts by cell, and the volume of each covered hour."""
+
+    def __init__(self, grid: Grid, signals: Collection[str]) -> None:
+        self.grid = grid
+        self.activity: dict[int, Activity] = {}
+        self.scored: dict[str, Collection[str]] = {}
+        """The signals of each week's model."""
+        self._signals = frozenset(signals)
+        self._texts = Texts()
+        self._by_cell: defaultdict[int, list[Heard]] = defaultdict(list)
+        self._by_hour: defaultdict[int, dict[tuple[int, int, int | None, int], Heard]] = defaultdict(dict)
+
+    def read(self, store: Store, hours: Collection[int], volumes_only: Collection[int] = ()) -> list[Heard]:
+        """Bring these hours up to date, and return the posts that are new."""
+        # Volumes come second, so that no post is weighed against a feed that does not count it yet.
+        flags = flagged(store, hours)
+        self.activity |= activity(store, [*hours, *volumes_only])
+        self.scored = {week: model.thresholds for week, model in store.weeks().items()}
+        return [post for hour in sorted(flags) for post in self.add(hour, flags[hour])]
+
+    def add(self, hour: int, flags: Iterable[Flag]) -> list[Heard]:
+        new, known = [], self._by_hour[hour]
+        for flag in flags:
+            identity = flag.cell, flag.key, flag.author, flag.wording  # a sealed week has no keys
+            if identity not in known and not self._signals.isdisjoint(flag.signals):
+                known[identity] = post = self._texts.hear(hour, flag)
+                insort(self._by_cell[flag.cell], post, key=_ORDER)
+                new.append(post)
+        return new
+
+    def forget(self, before: int) -> None:
+        self.activity = {hour: seen for hour, seen in self.activity.items() if hour >= before}
+        gone = [self._by_hour.pop(hour) for hour in list(self._by_hour) if hour < before]
+        for cell in {cell for hour in gone for cell, *_ in hour}:
+            if kept := [post for post in self._by_cell.pop(cell) if post.hour >= before]:
+                self._by_cell[cell] = kept
+
+    def covers(self, hour: int, signal: str) -> bool:
+        return hour in self.activity and signal in self.scored.get(week_of_hour(hour), ())
+
+    def volumes(self, source: str, signal: str, first: int, last: int) -> Array:
+        """Posts in each hour, and 0 where none was scored for the signal. No source stands for all of them."""
+        covered = (self.activity[hour].volumes if self.covers(hour, signal) else {} for hour in range(first, last + 1))
+        return np.array([posts.get(source, 0) if source else sum(posts.values()) for posts in covered], float)
+
+    def active(self, hour: int) -> set[int]:
+        """The cells with a flagged post in that hour."""
+        return {cell for cell, *_ in self._by_hour.get(hour, ())}
+
+    def around(self, cell: int) -> list[int]:
+        """The cell and its neighbours."""
+        row, column = self.grid.position(cell)
+        rows = range(max(row - 1, 0), min(row + 2, self.grid.rows))
+        return [at * self.grid.columns + (column + step) % self.grid.columns + 1 for at in rows for step in (-1, 0, 1)]
+
+    def flags(self, signal: str, first: int, last: int) -> Counter[int]:
+        """Flagged posts by cell."""
+        posts = (post for hour in range(first, last + 1) for post in self._by_hour.get(hour, {}).values())
+        return Counter(post.flag.cell for post in posts if signal in post.flag.signals)
+
+    def posts(self, cells: Iterable[int], first: int, last: int) -> list[Heard]:
+        """In order of time. Both hours are included."""
+        found: list[Heard] = []
+        for posts in filter(None, map(self._by_cell.get, cells)):
+            found += posts[bisect_left(posts, first, key=_HOUR) : bisect_left(posts, last + 1, key=_HOUR)]
+        return sorted(found, key=_ORDER)

@@ -1,0 +1,46 @@
+"""A place's history against what the detector expected of it."""
+
+from msgspec import Struct
+from scipy.stats import nbinom
+
+from tocsin.alerts.history import BASELINE_H, History
+from tocsin.alerts.reading import flagged_for, weigh
+from tocsin.errors import InputError
+from tocsin.store.store import Store
+from tocsin.weeks import HOUR_MS
+
+MAX_POINTS = 1000
+_BAND = 0.005, 0.995
+
+
+class Point(Struct, frozen=True):
+    """A window. Its figures are None if no source covered it, which is not the same as calm."""
+
+    start_ms: int
+    voices: int | None = None
+    expected: float | None = None
+    low: int | None = None
+    high: int | None = None
+    """Chance stays between these in 99 windows of 100."""
+
+
+def series(store: Store, cell: int, signal: str, first_ms: int, last_ms: int, window_h: int) -> list[Point]:
+    """For a cell and its neighbours, in windows of 1, 6 or 24 hours, of which the last ends with `last_ms`."""
+    ends = range(last_ms // HOUR_MS, first_ms // HOUR_MS - 1, -window_h)[::-1]
+    if len(ends) > MAX_POINTS:
+        raise InputError(f"A series may have {MAX_POINTS:,} points. Choose a shorter period or a longer window.")
+    if not ends:
+        return []
+    history, hours = History(store.grid(), [signal]), range(ends[0] - window_h + 1 - BASELINE_H, ends[-1] + 1)
+    cells = history.around(cell)
+    history.read(store, hours)
+    posts, points = flagged_for(signal, history.posts(cells, hours[0], hours[-1])), []
+    for end in ends:
+        start_ms = (end + 1 - window_h) * HOUR_MS
+        if reading := weigh(history, posts, signal, end, window_h):
+            mean, dispersion = reading.expected.mean, reading.expected.dispersion
+            low, high = map(int, nbinom.ppf(_BAND, mean / (dispersion - 1), 1 / dispersion))
+            points.append(Point(start_ms, len(reading.voices), round(mean, 3), low, high))
+        else:
+            points.append(Point(start_ms))
+    return points
