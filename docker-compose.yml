@@ -131,6 +131,12 @@ services:
     <<: *tocsin
     command: [worker, alerts]
     networks: [backend, internet] # to reach subscribers
+    environment:
+      <<: *environment
+      TOCSIN_SMTP_URL: "${TOCSIN_SMTP_URL:-}"
+      TOCSIN_CAP_SENDER: "${TOCSIN_CAP_SENDER:-}"
+      TOCSIN_API_ALLOW_NETWORKS: "${TOCSIN_API_ALLOW_NETWORKS:-}"
+      TOCSIN_API_ALLOW_SERVICES: "${TOCSIN_API_ALLOW_SERVICES:-}"
 
 networks:
   backend: { internal: true }

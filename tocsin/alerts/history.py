@@ -3,6 +3,7 @@
 from bisect import bisect_left, insort
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
+from functools import cache
 from operator import attrgetter
 
 import numpy as np
@@ -13,7 +14,7 @@ from tocsin.geo.grid import Grid
 from tocsin.store.activity import Activity, activity
 from tocsin.store.flagged import Flag, flagged
 from tocsin.store.store import Store
-from tocsin.weeks import week_of_hour
+from tocsin.weeks import WEEK_HOURS, week_of_hour
 
 BASELINE_H = 28 * 24
 SPAN_H = BASELINE_H + 24
@@ -33,6 +34,7 @@ class History:
         """The signals of each week's model."""
         self._signals = frozenset(signals)
         self._texts = Texts()
+        self._volumes = cache(self._tabulate)
         self._by_cell: defaultdict[int, list[Heard]] = defaultdict(list)
         self._by_hour: defaultdict[int, dict[tuple[int, int, int | None, int], Heard]] = defaultdict(dict)
 
@@ -42,6 +44,7 @@ class History:
         flags = flagged(store, hours)
         self.activity |= activity(store, [*hours, *volumes_only])
         self.scored = {week: model.thresholds for week, model in store.weeks().items()}
+        self._volumes.cache_clear()
         return [post for hour in sorted(flags) for post in self.add(hour, flags[hour])]
 
     def add(self, hour: int, flags: Iterable[Flag]) -> list[Heard]:
@@ -64,10 +67,15 @@ class History:
     def covers(self, hour: int, signal: str) -> bool:
         return hour in self.activity and signal in self.scored.get(week_of_hour(hour), ())
 
+    def _tabulate(self, source: str, signal: str, week: int) -> Array:
+        hours = range(week * WEEK_HOURS, (week + 1) * WEEK_HOURS)
+        covered = (self.activity[hour].volumes if self.covers(hour, signal) else {} for hour in hours)
+        return np.array([posts.get(source, 0) if source else sum(posts.values()) for posts in covered], float)
+
     def volumes(self, source: str, signal: str, first: int, last: int) -> Array:
         """Posts in each hour, and 0 where none was scored for the signal. No source stands for all of them."""
-        covered = (self.activity[hour].volumes if self.covers(hour, signal) else {} for hour in range(first, last + 1))
-        return np.array([posts.get(source, 0) if source else sum(posts.values()) for posts in covered], float)
+        weeks = [self._volumes(source, signal, week) for week in range(first // WEEK_HOURS, last // WEEK_HOURS + 1)]
+        return np.concatenate(weeks)[first % WEEK_HOURS :][: last + 1 - first]
 
     def active(self, hour: int) -> set[int]:
         """The cells with a flagged post in that hour."""

@@ -68,7 +68,7 @@ def tallied(history: History, incident: Incident, topic: Topic, hour: int) -> In
 
 
 def _measured(incident: Incident, reading: Reading) -> Incident:
-    expected = round(reading.expected.mean, 3)
+    expected = float(f"{reading.expected.mean:.3g}")
     return replace(incident, observed=len(reading.voices), expected=expected, window_h=reading.window_h)
 
 

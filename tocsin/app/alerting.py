@@ -16,6 +16,7 @@ from tocsin.alerts.lifecycle import Step
 from tocsin.alerts.policy import Policy, unwatched
 from tocsin.alerts.watch import Watch
 from tocsin.app import parts
+from tocsin.app.delivering import deliver
 from tocsin.errors import UnavailableError
 from tocsin.settings import Settings
 from tocsin.store import watch
@@ -95,4 +96,7 @@ def _detect(store: Store, policy: Policy, health: Health, patience: Patience) ->
 def alert_tasks(store: Store, settings: Settings, health: Health, patience: Patience) -> list[Callable[[], None]]:
     """Each runs until `patience.stop`."""
     health.expect(_PART)
-    return [partial(_detect, store, parts.policy(settings), health, patience)]
+    return [
+        partial(_detect, store, parts.policy(settings), health, patience),
+        partial(deliver, store, settings, patience.stop),
+    ]

@@ -8,6 +8,7 @@ from tocsin.agents.failures import Patience
 from tocsin.alerts.policy import topics, unwatched
 from tocsin.app import parts, wiring
 from tocsin.app.letters import open_letters
+from tocsin.app.subscribing import open_desk
 from tocsin.errors import TocsinError
 from tocsin.records import Clues, Location
 from tocsin.settings import Settings
@@ -102,11 +103,22 @@ def _detector(settings: Settings) -> Findings:
         yield False, problem
 
 
+def _subscriptions(settings: Settings) -> Findings:
+    with open_desk(settings) as desk:
+        listed = desk.subscriptions()
+    for one in (failing := [one for one in listed if one.state != "working"]):
+        remedy = f"See `tocsin subscriptions outbox`, then `tocsin subscriptions retry {one.id}`."
+        yield False, f"{one.id} is {one.state} ({one.problem}). {remedy}"
+    if not failing:
+        yield True, f"{len(listed):,}, and none is failing"
+
+
 def examine(settings: Settings) -> Iterator[Finding]:
     checks: dict[str, Callable[[Settings], Findings]] = {"model": _model, "gazetteer": _gazetteer, "store": _store}
     if settings.kafka:
         checks["kafka"] = _kafka
-    for name, check in (checks | {"dead letters": _dead_letters, "feeds": _feeds, "alerts": _detector}).items():
+    checks |= {"dead letters": _dead_letters, "feeds": _feeds, "alerts": _detector, "subscriptions": _subscriptions}
+    for name, check in checks.items():
         try:
             yield from (Finding(name, ok, detail) for ok, detail in check(settings))
         except (TocsinError, OSError) as error:
