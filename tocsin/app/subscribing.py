@@ -25,7 +25,7 @@ _LONGEST_SECRET = 10_000
 def open_desk(settings: Settings) -> Iterator[Desk]:
     delivery = load_delivery_settings()
     with parts.store(settings) as store:
-        yield Desk(store, delivery)
+        yield Desk(store, delivery, settings.report_signals + settings.warning_signals)
 
 
 def split(values: list[str] | None) -> tuple[str, ...]:

@@ -93,7 +93,7 @@ class MailServer:
     async def handle_DATA(self, server, session, envelope):  # noqa: N802
         if self.answer.startswith("2"):
             mail = email.message_from_bytes(envelope.content, policy=email.policy.default)
-            mail.recipients = envelope.rcpt_tos
+            mail.recipients, mail.time = envelope.rcpt_tos, time.time()
             self.mails.append(mail)
         return self.answer
 

@@ -49,6 +49,28 @@ def test_who_was_told_hears_the_rest_and_nobody_else_does(world, receiver):
     assert len(world.statuses()) == 5
 
 
+@pytest.mark.parametrize("change", list(Change))
+def test_every_change_has_its_words(world, receiver, change):
+    world.subscribe()
+    raised = world.raise_()
+    world.deliver()
+    world.change(raised, change)
+    world.deliver()
+    first, second = (request.json["data"] for request in receiver.requests)
+    assert second["change"] == change
+    assert second["title"].partition(". ")[2] == first["title"]
+
+
+def test_a_retraction_can_be_taken_back_after_the_close(world, receiver):
+    world.subscribe()
+    current = world.raise_()
+    for change in (Change.CLOSED, Change.RETRACTED, Change.VERIFIED):
+        world.deliver()
+        current = world.change(current, change)
+    world.deliver()
+    assert receiver.types() == ["report.new", "report.update", "report.cancel", "report.new"]
+
+
 def test_a_subscription_starts_when_it_is_made(world, receiver):
     world.raise_()
     world.subscribe()

@@ -38,7 +38,7 @@ class World:
         self._subscriptions = []
 
     def configure(self, **settings):
-        self.desk = Desk(self.store, DeliverySettings(**settings))
+        self.desk = Desk(self.store, DeliverySettings(**settings), ("violence", "airstrike", "threat", "hate"))
 
     def now(self):
         return now_ms() + self._ahead_ms

@@ -21,7 +21,6 @@ from tocsin.weeks import now_ms
 
 MAX_SUBSCRIPTIONS = 500
 _LONGEST_NAME = 80
-_SIGNALS = ("reports", "warnings", "violence", "airstrike", "threat", "hate")
 
 
 class UnknownIdError(InputError):
@@ -44,12 +43,15 @@ def _to_revive(history: list[Entry], chosen: list[Entry]) -> list[Entry]:
 class Desk:
     store: Store
     settings: DeliverySettings
+    signals: tuple[str, ...]
+    """Those that the detector watches."""
 
     def _check(self, wish: Wish) -> None:
         if len(wish.name) > _LONGEST_NAME:
             raise InputError(f"A subscription's name may have {_LONGEST_NAME} characters. Shorten it.")
-        if unknown := [signal for signal in wish.signals if signal not in _SIGNALS]:
-            raise InputError(f'No alert has the signal "{unknown[0]}". Choose from {", ".join(_SIGNALS)}.')
+        known = (*self.signals, "reports", "warnings")
+        if unknown := [signal for signal in wish.signals if signal not in known]:
+            raise InputError(f'No alert has the signal "{unknown[0]}". Choose from {", ".join(known)}.')
         if daily := wish.digest:
             if not 0 <= daily.hour <= 23:
                 raise InputError(f"A digest cannot go at hour {daily.hour}. Choose one from 0 to 23.")

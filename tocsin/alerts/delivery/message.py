@@ -62,8 +62,9 @@ def _item(entry: Entry, notice: Notice, told: Told, later: list[Notice], now_ms:
         return "a later message about the incident was already sent"
     if not told.references and [notice, *later][-1].change in CANCELS:
         return "the incident was cancelled before the subscriber heard of it"
-    # A digest is often the first word of an incident that is already over.
-    if not earlier and (notice.change in CANCELS or (incident.status is not Status.OPEN and not entry.period)):
+    # What is over is still news in a digest, or when an officer takes back the retraction that was sent.
+    news = incident.status is Status.OPEN or entry.period or (told.revision and notice.change is Change.VERIFIED)
+    if not earlier and (notice.change in CANCELS or not news):
         return "the subscriber never heard of the incident"
     # A detector that catches up after an outage raises new alerts from old posts.
     old_posts = not earlier and incident.kind is not Kind.FEED and 0 < incident.until_ms < now_ms - _OLD_POSTS_MS

@@ -20,15 +20,12 @@ _MEANING = {
     Kind.WARNING: "This is language in posts. It does not say that any violence has happened.",
     Kind.FEED: "Alerts may be missing. Do not take the silence for calm.",
 }
-_CHANGES = {
-    Change.RAISED: ("Update", ""),
-    Change.CONFIRMED: ("Update", "The counts held when the hour closed."),
-    Change.ESCALATED: ("Escalated", ""),
-    Change.VERIFIED: ("Update", ""),
-    Change.REOPENED: ("Reopened", ""),
-    Change.CLOSED: ("Closed", ""),
-    Change.WITHDRAWN: ("Cancelled", "Disregard this alert: it did not hold when its hour closed."),
-    Change.RETRACTED: ("Cancelled", "Disregard this alert: an officer retracted it as false."),
+_LEADS = {Change.ESCALATED: "Escalated", Change.REOPENED: "Reopened", Change.ONGOING: "Still open"}
+_NEWS = {
+    Change.CONFIRMED: "The counts held when the hour closed.",
+    Change.ONGOING: "The posts are still well above what was usual before it began.",
+    Change.WITHDRAWN: "Disregard this alert: it did not hold when its hour closed.",
+    Change.RETRACTED: "Disregard this alert: an officer retracted it as false.",
 }
 
 
@@ -45,6 +42,15 @@ def inert(name: str) -> str:
 
 def _moment(time_ms: int) -> str:
     return f"{datetime.fromtimestamp(time_ms // 1000, UTC):%Y-%m-%d %H:%M} UTC"
+
+
+def _lead(item: Item) -> str:
+    if item.step is Step.CANCEL:
+        return "Cancelled. "
+    if item.notice.incident.status is not Status.OPEN:
+        return "Closed. "
+    change = Change.ONGOING if item.unchanged else item.notice.change
+    return "" if item.step is Step.NEW else f"{_LEADS.get(change, 'Update')}. "
 
 
 @dataclass(frozen=True)
@@ -64,27 +70,25 @@ class Wording:
 
     def headline(self, item: Item) -> str:
         incident = item.notice.incident
-        lead = _CHANGES[item.notice.change][0] if item.step is not Step.NEW else ""
-        lead = "Still open" if item.unchanged else lead
-        lead = "Closed" if incident.status is Status.CLOSED and item.step is not Step.CANCEL else lead
-        return f"{lead and f'{lead}. '}{self.event(incident)}: {self.place(incident)} ({incident.severity})"
+        return f"{_lead(item)}{self.event(incident)}: {self.place(incident)} ({incident.severity})"
 
     def _counts(self, incident: Incident) -> str:
         unit = "posts" if incident.kind is Kind.FEED else "distinct voices"
-        return f"{incident.observed} {unit} in {incident.window_h} h, against {incident.expected:.1f} expected."
+        expected = f"{incident.expected:.1f}" if incident.expected >= 0.1 else "under 0.1"
+        return f"{incident.observed} {unit} in {incident.window_h} h, against {expected} expected."
 
     def _standing(self, item: Item) -> str:
         incident = item.notice.incident
         if incident.status is Status.CLOSED:
             over = "Posts are arriving again." if incident.kind is Kind.FEED else "The posts have died down."
             return f"{over} This is no all-clear."
-        return f"{_CHANGES[item.notice.change][1] if item.references else ''} {_MEANING[incident.kind]}".strip()
+        return f"{_NEWS.get(item.notice.change, '') if item.references else ''} {_MEANING[incident.kind]}".strip()
 
     def details(self, item: Item) -> list[str]:
         incident = item.notice.incident
         times = f"Raised {_moment(incident.raised_ms)}. As of {_moment(incident.updated_ms)}."
         if item.step is Step.CANCEL:
-            return [_CHANGES[item.notice.change][1], times]
+            return [_NEWS[item.notice.change], times]
         lines = {
             "This has been overtaken: a later message follows.": item.superseded,
             self._standing(item): True,
@@ -110,7 +114,7 @@ class Wording:
                 lines += ["", f"{heading}. {_MEANING[kind]}"]
             for item in sorted(chosen, key=lambda item: -item.notice.incident.severity.rank):
                 incident = item.notice.incident
-                gist = _CHANGES[item.notice.change][1] if item.step is Step.CANCEL else self._counts(incident)
+                gist = _NEWS[item.notice.change] if item.step is Step.CANCEL else self._counts(incident)
                 lines.append(f"• {self.headline(item)}. {gist} Raised {_moment(incident.raised_ms)}, {incident.id}.")
         return lines
 
