@@ -1,6 +1,7 @@
 """Campaigns in a file or in the store, with their places named."""
 
 import logging
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
@@ -21,7 +22,7 @@ from tocsin.store.store import Store
 from tocsin.store.traces import Trace
 from tocsin.streams.files import PostFile, open_posts
 from tocsin.streams.hashing import Hasher
-from tocsin.streams.items import Entry, Removal
+from tocsin.streams.items import TABLE, Entry, Removal
 from tocsin.streams.rejects import Rejects
 from tocsin.streams.sorting import by_time
 from tocsin.tables import ReadOptions
@@ -31,6 +32,7 @@ Weeks = tuple[str | None, str | None]
 """The first and the last, either of which may be open."""
 
 _BATCH = 2048
+_NAME_IN_ID = re.compile(r"(?:(?<=/users/)|(?<=/@))[^/]+")
 
 log = logging.getLogger(__name__)
 
@@ -68,6 +70,11 @@ class _Read(Trace, frozen=True, gc=False):
     post: Post
 
 
+def _label(entry: Entry) -> str:
+    """A Mastodon id is an address with the account's name in it."""
+    return entry.label() if entry.source == TABLE else _NAME_IN_ID.sub("…", entry.label())
+
+
 def _originals(
     file: PostFile, hasher: Hasher, weeks: Weeks, deleted: set[int], on_progress: Callable[[], None]
 ) -> Iterator[tuple[str, Post]]:
@@ -82,7 +89,7 @@ def _originals(
                 authored[item.author is not None] += 1
                 week = week_of_hour(item.time_ms // HOUR_MS)
                 if item.author and not item.is_repost() and (first or week) <= week <= (last or week):
-                    yield item.label(), item.post(hasher)
+                    yield _label(item), item.post(hasher)
         on_progress()
     if authored[False] and not authored[True]:
         raise InputError(

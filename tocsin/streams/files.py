@@ -12,6 +12,7 @@ from tocsin.streams.platforms import Reading, facebook, telegram
 from tocsin.streams.platforms.homes import load_homes
 from tocsin.streams.rejects import Rejects
 from tocsin.tables import STDIN, BadRow, Exports, ReadOptions, Row, Table, open_table
+from tocsin.tables.posts import written_time
 from tocsin.tables.times import TimeReader
 
 
@@ -86,7 +87,7 @@ def open_posts(path: Path, options: ReadOptions, rejects: Rejects, timed: bool =
     def every_time() -> Iterator[object]:
         if path != STDIN and path.is_file():
             with opened() as again:
-                yield from (plain.written_time(row) for row in again if isinstance(row, Row))
+                yield from (written_time(row) for row in again if isinstance(row, Row))
 
     reading = Reading(TimeReader(options.date_order, every_time) if timed else None, load_homes())
     with opened() as table:

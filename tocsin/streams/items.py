@@ -7,7 +7,6 @@ from tocsin.streams.hashing import Hasher
 
 TABLE = "table"
 """The source of a plain table's rows."""
-MAX_POST_CHARS = 100_000
 
 
 class Entry(Struct, frozen=True, gc=False, kw_only=True):

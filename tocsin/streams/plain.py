@@ -5,24 +5,22 @@ from dataclasses import replace
 
 from tocsin.errors import RowError
 from tocsin.records import Clues
-from tocsin.streams.items import MAX_POST_CHARS, TABLE, Entry
+from tocsin.streams.items import TABLE, Entry
 from tocsin.streams.links import LINK, MAX_LINKS
 from tocsin.tables import Column, Row
+from tocsin.tables.posts import AUTHOR, DATE, LANG, TEXT, TIME, post_text, written_time
 from tocsin.tables.times import TimeReader
 from tocsin.tables.values import MAX_FIELD_CHARS, as_identifier, as_optional, as_point, as_text
 
-_TIME = Column(
-    "time", ("created_at", "publish_date", "published_at", "posted_at", "tweet_time", "timestamp", "datetime", "date")
-)
 _COLUMNS = (
-    Column("text", ("full_text", "text", "tweet_text", "content", "message", "tweet", "body", "post"), required=True),
-    Column("date"),
+    TEXT,
+    DATE,
     Column("id", ("id_str", "post_id", "tweet_id", "status_id", "message_id")),
-    Column("author", ("author_id", "user_id", "screen_name", "username", "user", "handle", "account")),
+    AUTHOR,
     Column("lat", ("latitude",)),
     Column("lon", ("longitude", "lng", "long")),
     Column("location", ("user_location", "profile_location", "author_location", "user_reported_location")),
-    Column("lang", ("language", "tweet_language")),
+    LANG,
     Column("repost", ("is_repost", "is_retweet", "retweet", "is_rt", "is_reblog", "is_forward", "is_forwarded")),
     Column(
         "repost_of",
@@ -36,23 +34,10 @@ _COLUMNS = (
 # A spreadsheet writes TRUE in its own language.
 _YES = {"1", "1.0", "true", "t", "yes", "y", "wahr", "vrai", "verdadero", "истина", "retweet", "retweeted", "repost"}
 _NO_POST = {None, "0", "0.0", "-1", "false", "False", "FALSE"}
-_CLOCK = re.compile(r"\d\d?:\d\d")
 
 
 def columns(timed: bool) -> list[Column]:
-    return [replace(_TIME, required=timed), *_COLUMNS]
-
-
-def written_time(row: Row) -> object:
-    """Some tables give the day and the time of day a column each."""
-    time, day = row.values.get("time"), row.values.get("date")
-    return f"{day} {time}" if day and _CLOCK.match(str(time).strip()) else time
-
-
-def post_text(value: object) -> str:
-    if len(text := as_text(value, "text")) > MAX_POST_CHARS:
-        raise RowError("too long", f"a post may have {MAX_POST_CHARS:,} characters")
-    return text
+    return [replace(TIME, required=timed), *_COLUMNS]
 
 
 def is_repost(row: Row) -> bool:

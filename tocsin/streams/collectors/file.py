@@ -12,7 +12,7 @@ from tocsin.streams import plain
 from tocsin.streams.collectors.base import MAX_CHUNK_ITEMS, Chunk
 from tocsin.streams.collectors.tail import Tail
 from tocsin.streams.files import known_exports, read_row
-from tocsin.streams.items import MAX_POST_CHARS, BadPayload, Item
+from tocsin.streams.items import BadPayload, Item
 from tocsin.streams.platforms import Reading
 from tocsin.streams.platforms.homes import load_homes
 from tocsin.tables import STDIN, BadRow, ReadOptions, Row
@@ -21,6 +21,7 @@ from tocsin.tables.delimited import Header, find_header, read_rows, whole_lines
 from tocsin.tables.json_documents import is_document
 from tocsin.tables.json_lines import is_json_lines, line_rows
 from tocsin.tables.json_rows import JsonRows
+from tocsin.tables.posts import MAX_POST_CHARS
 from tocsin.tables.times import TimeReader
 
 _POLL_S = 0.05

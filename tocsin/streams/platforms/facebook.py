@@ -10,6 +10,7 @@ from tocsin.streams import plain
 from tocsin.streams.items import Entry
 from tocsin.streams.platforms.reading import joined
 from tocsin.tables import Column, Row
+from tocsin.tables.posts import post_text
 from tocsin.tables.times import TimeReader
 from tocsin.tables.values import as_text
 
@@ -36,6 +37,6 @@ def parse_row(row: Row, times: TimeReader | None) -> Entry:
         return entry
     # The address names the page exactly, where a spreadsheet will have rounded the Facebook Id column.
     author, post_id = post.groups() if (post := _POST.fullmatch(address[1])) else (entry.author, address[1])
-    text = entry.text or plain.post_text(joined(as_text(row.values.get(name), name) for name in _CAPTIONS))
+    text = entry.text or post_text(joined(as_text(row.values.get(name), name) for name in _CAPTIONS))
     # CrowdTangle writes a shortened link and its target with :=: between them.
     return structs.replace(entry, source=SOURCE, id=post_id, author=author, text=text.replace(":=:", " "))

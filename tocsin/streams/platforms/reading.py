@@ -11,7 +11,7 @@ from tocsin.errors import InputError, RowError
 from tocsin.records import Clues
 from tocsin.streams.items import Entry, Item, Skip
 from tocsin.streams.links import MAX_LINKS
-from tocsin.streams.plain import post_text
+from tocsin.tables.posts import post_text
 from tocsin.tables.times import TimeReader
 from tocsin.tables.values import MAX_FIELD_CHARS, as_text
 
