@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 import shapely
 
@@ -40,8 +41,10 @@ def parse_geojson(content: bytes, name: str, max_mb: int) -> Shape:
     if len(content) > max_mb * 10**6:
         raise InputError(f"{name} is over {max_mb} MB. Simplify its outlines.")
     try:
-        return shapely.from_geojson(content.decode("utf-8-sig"))
-    except (shapely.errors.ShapelyError, ValueError) as error:
+        text = content.decode("utf-8-sig")
+        msgspec.json.decode(text, type=msgspec.Raw)  # refuses the deep nesting on which GEOS crashes
+        return shapely.from_geojson(text)
+    except (shapely.errors.ShapelyError, ValueError, RecursionError) as error:
         raise InputError(f"{name} is not GeoJSON ({str(error)[:120]}).") from None
 
 

@@ -88,6 +88,7 @@ def test_distance_from_a_leg_agrees_with_the_ellipsoid(lat, lon, bearing, half_k
         (lambda: areas.route(shape("Polygon", [ring(0, 0, 1, 1)]), "it", 5), "must hold lines"),
         (lambda: areas.route(shape("LineString", [[0, 0], [180, 0]]), "it", 5), "a leg of over"),
         (lambda: areas.route(shape("LineString", [[0, 0], [1, 1]] * 25_001), "it", 5), "more than 50,000 points"),
+        (lambda: parse_geojson(b'{"type":"GeometryCollection","geometries":[' * 10**5 + b"]}" * 10**5, "it", 5), "not"),
         (lambda: parse_geojson(bytes(5_000_001), "it", areas.MAX_GEOJSON_MB), "over 5 MB"),
     ],
 )
