@@ -26,7 +26,9 @@ class FlaggedTrace(Trace, frozen=True, gc=False, array_like=True):
 
 
 def pack(post: ScoredPost, flagged: bool) -> bytes:
-    common = post.key, post.time_ms, post.author, post.cell, post.imprint
+    # What can be in neither an alert nor a campaign is kept only to be counted in its cell's share.
+    needed = flagged or (post.author is not None and not post.imprint.repost)
+    common = post.key, post.time_ms, post.author, post.cell, post.imprint if needed else Imprint()
     if not flagged:
         return msgspec.msgpack.encode(Trace(*common))
     millionths = [round(score * SCALE) for score in post.scores]

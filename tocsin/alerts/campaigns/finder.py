@@ -68,8 +68,8 @@ class _Groups(Generic[T]):
         self._group_of: dict[int, dict[int, T]] = {}
         self._shared: defaultdict[int, set[Shared]] = defaultdict(set)
 
-    def join(self, posts: Sequence[T], offset: int) -> None:
-        for shared, (earlier, later) in matches(posts, self._rule.window_ms).items():
+    def join(self, posts: Sequence[T], offset: int, fresh: int) -> None:
+        for shared, (earlier, later) in matches(posts, self._rule.window_ms, fresh).items():
             ones, others = (earlier + offset).tolist(), (later + offset).tolist()
             for number in {*ones, *others}:
                 self._group_of.setdefault(number, {number: posts[number - offset]})
@@ -111,7 +111,7 @@ def find_campaigns(posts: Iterable[T], rule: Rule = DEFAULT_RULE) -> Iterator[Ca
     offset = 0
     while fresh := list(islice(original, max(_CHUNK, len(recent)))):
         recent += fresh
-        groups.join(recent, offset)
+        groups.join(recent, offset, len(recent) - len(fresh))
         yield from groups.close(recent[-1].time_ms)
         expired = bisect_left(recent, recent[-1].time_ms - rule.window_ms, key=_TIME)
         recent, offset = recent[expired:], offset + expired

@@ -20,7 +20,7 @@ MIN_SIMILARITY = 0.5
 
 # Matches are transitive, so a post needs to find only one of its copies, and a flood of them costs no more for each.
 _LOOK_BACK = 3
-_PAIRS_AT_ONCE = 1 << 16
+_PAIRS_AT_ONCE = 1 << 12
 
 
 class Shared(StrEnum):
@@ -48,18 +48,20 @@ def _same(held: Sequence[tuple[int, int]], times: Indexes, window_ms: int) -> Pa
 
 def _alike(one: NDArray[np.uint8], other: NDArray[np.uint8]) -> NDArray[np.bool_]:
     unequal = one[:, :-1] ^ other[:, :-1]
-    share = similarity((unequal < 16).sum(1, float) + (unequal & 15 == 0).sum(1, float))
+    equal = (unequal < 16).view(np.uint8) + (unequal & 15 == 0)
+    share = similarity(equal.sum(1, np.uint8).astype(float))
     shared = share * (one[:, -1].astype(float) + other[:, -1]) / (1 + share)
     return np.logical_and(share >= MIN_SIMILARITY, shared >= MIN_SHARED)
 
 
-def _similar(posts: Sequence[Trace], times: Indexes, window_ms: int) -> Pairs:
+def _similar(posts: Sequence[Trace], times: Indexes, window_ms: int, fresh: int) -> Pairs:
     sketches = [post.imprint.sketch for post in posts]
     long = np.flatnonzero([bool(sketch) and sketch[-1] >= MIN_SHARED for sketch in sketches])
     rows = np.frombuffer(b"".join(sketches[at] for at in long), np.uint8).reshape(-1, SKETCH_SLOTS // 2 + 1)
     bands, times = rows[:, :-1].copy().view(np.uint16).T.copy(), times[long]
     candidates = (_neighbours(bands[band], times, window_ms, _LOOK_BACK) for band in range(BANDS))
-    earlier, later = np.divmod(np.unique(np.concatenate([a * len(long) + b for a, b in candidates])), len(long))
+    pairs = np.sort(np.concatenate([(a * len(long) + b)[long[b] >= fresh] for a, b in candidates]))
+    earlier, later = np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], len(long))
     alike = np.zeros(len(earlier), bool)
     for first in range(0, len(alike), _PAIRS_AT_ONCE):
         part = slice(first, first + _PAIRS_AT_ONCE)
@@ -67,13 +69,16 @@ def _similar(posts: Sequence[Trace], times: Indexes, window_ms: int) -> Pairs:
     return long[earlier[alike]], long[later[alike]]
 
 
-def matches(posts: Sequence[Trace], window_ms: int) -> dict[Shared, Pairs]:
-    """`posts` are in order of time. Whether two match depends on no post outside the later one's window."""
+def matches(posts: Sequence[Trace], window_ms: int, fresh: int) -> dict[Shared, Pairs]:
+    """`posts` are in order of time, and those before position `fresh` have been matched with each other already.
+
+    Whether two match depends on no post outside the later one's window.
+    """
     times = np.array([post.time_ms for post in posts], np.int64)
     links = [(at, link) for at, post in enumerate(posts) for link in post.imprint.links]
     tags = [(at, tags) for at, post in enumerate(posts) for tags in post.imprint.hashtags]
     return {
-        Shared.TEXT: _similar(posts, times, window_ms),
+        Shared.TEXT: _similar(posts, times, window_ms, fresh),
         Shared.LINK: _same(links, times, window_ms),
         Shared.HASHTAGS: _same(tags, times, window_ms),
     }
