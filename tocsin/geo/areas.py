@@ -26,6 +26,8 @@ class TownMentions(Columns):
     """One of its namesakes is in the area that is named right after it: "Tripoli, Lebanon"."""
     contradicted: Array
     """A state's code follows, and that state has no such town."""
+    doubted: Array
+    """A comma and a country follow, and that country has no such town. It may be a list."""
 
 
 class Areas(Columns):
@@ -71,7 +73,11 @@ def _qualify(words: Words, mentions: Mentions, senses: Senses) -> tuple[TownMent
     which, town = unfold(senses, mention.meaning.towns)
     inside = any_in(rows[which], qualifiers.of(rows[which], town.place) > 0, size)
     contradicted = any_in(rows, province & has(following.meaning.areas.best.form, CODE), size) & ~inside
-    return TownMentions(row=np.arange(size), mention=mentions, inside=inside, contradicted=contradicted), qualifiers
+    country = following.meaning.areas.best.place.is_country & ~has(following.meaning.areas.best.form, ADJECTIVE)
+    doubted = any_in(rows, comma[rows] & country & (words.shape[following.stop] < COMMA), size) & ~inside
+    return TownMentions(
+        row=np.arange(size), mention=mentions, inside=inside, contradicted=contradicted, doubted=doubted
+    ), qualifiers
 
 
 def _areas_meant(words: Words, mentions: Mentions, senses: Senses, called: Array, certain: Array) -> Areas:

@@ -1,5 +1,6 @@
 """Records held as one array for each field, so that a rule is applied to a whole batch in one step."""
 
+from itertools import pairwise
 from typing import Any, Self, TypeVar, dataclass_transform
 
 import numpy as np
@@ -53,6 +54,12 @@ def spread(starts: Array, counts: Array) -> tuple[Array, Array]:
     """Each row of some ranges, after the number of its range: starts 7, 3 and counts 2, 1 give 0, 0, 1 and 7, 8, 3."""
     owners = np.arange(len(counts)).repeat(counts)
     return owners, np.arange(len(owners)) + (starts + counts - counts.cumsum())[owners]
+
+
+def portions(sizes: Array, most: int) -> list[tuple[int, int]]:
+    """The start and stop of runs of rows whose sizes add up to about so much."""
+    portion = sizes.cumsum() // most
+    return list(pairwise([0, *(rows_where(portion[1:] > portion[:-1]) + 1).tolist(), len(sizes)]))
 
 
 def any_in(groups: Array, condition: Array, size: int) -> Array:

@@ -12,7 +12,7 @@ from tocsin.geo.language import AR, EN, JA, KO, RU, UK, ZH
 from tocsin.geo.lexicon import Lexicon
 from tocsin.geo.meanings import Senses
 from tocsin.geo.mentions import Mentions
-from tocsin.geo.tokens import CAPITALS, CASELESS, LOWER, QUOTE, TITLE
+from tocsin.geo.tokens import CAPITALS, CASELESS, LOWER, NUMBER, QUOTE, TITLE
 from tocsin.geo.words import Page
 
 Evidence = tuple[str, Array, Array | float]
@@ -58,7 +58,8 @@ def introduction(at: Setting) -> Iterator[Evidence]:
         ("beside a site or an act", has(at.cue, cues.SITE | cues.ACT), 1.0),
         ("after 'to', 'on' or 'from'", has(at.cue, cues.TOWARDS | cues.ORIGIN), 0.5),
     )
-    yield "something named after it", has(at.cue, cues.NAMED_AFTER), -4.0
+    numbered = (at.page.written[at.last.stop] == ord("-")) & (at.after.shape == NUMBER)  # Минск-2
+    yield "something named after it", has(at.cue, cues.NAMED_AFTER) | (numbered & ~at.placed), -4.0
 
 
 def lack_of_introduction(at: Setting, lexicon: Lexicon) -> Iterator[Evidence]:

@@ -9,8 +9,6 @@ from tocsin.geo.choice import Readings
 from tocsin.geo.reader import Verdicts
 from tocsin.records import Basis, Location, Unplaced
 
-_CANDIDATES_SHOWN = 5
-
 
 class Candidate(Struct):
     place: str
@@ -59,7 +57,7 @@ def _names_read(verdicts: Verdicts, readings: Readings) -> Iterator[NameRead]:
             decision = "chosen" if at.place.row[row] == chosen else "another town is more likely the scene"
         evidence = {reason: round(float(weight[row]), 2) for reason, holds, weight in weights if holds[row]}
         candidates = []
-        for rank in range(*ranking.name.searchsorted((row, row + 1)))[:_CANDIDATES_SHOWN]:
+        for rank in range(*ranking.name.searchsorted((row, row + 1))):
             town, merit = verdicts.names.place(int(ranking.town.place.row[rank])), round(float(ranking.merit[rank]), 2)
             candidates.append(Candidate(town.name, town.area, town.population, town.lat, town.lon, merit))
         yield NameRead(name, decision, round(score, 2), evidence, candidates)

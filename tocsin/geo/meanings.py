@@ -78,9 +78,9 @@ class Meanings(Columns):
     """Whether the name alone is more likely the area: Texas and Mexico, but not Aleppo."""
 
 
-def unfold(senses: Senses, namesakes: Namesakes, most: Array | int = 1 << 30) -> tuple[Array, Senses]:
+def unfold(senses: Senses, namesakes: Namesakes) -> tuple[Array, Senses]:
     """Each sense of some names, after the position of its name."""
-    which, rows = spread(namesakes.first, np.minimum(namesakes.count, most))
+    which, rows = spread(namesakes.first, namesakes.count)
     return which, senses[rows]
 
 

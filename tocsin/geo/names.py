@@ -48,6 +48,7 @@ class Names:
             for which, (spelled, sound, skeleton) in enumerate(heard)
             if skeleton in self._skeletons
             for row in self._alike(sound, is_abjad(spelled), is_cyrillic(spelled))
+            if not spelled.startswith("ال") or self.places.arab[row]  # Foreign names take no article.
         ]
 
     def nearest(self, lat: float, lon: float, within_km: float = NEAREST_KM) -> Place | None:

@@ -1,13 +1,12 @@
 """The one town that each post of a batch is about, or that each profile names."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 
 import numpy as np
 
 from tocsin.geo.areas import Areas, sort_mentions
 from tocsin.geo.choice import Readings, read_towns
-from tocsin.geo.columns import any_in, rows_where
+from tocsin.geo.columns import any_in, portions, rows_where
 from tocsin.geo.mentions import find_mentions
 from tocsin.geo.names import Names
 from tocsin.geo.places import Place
@@ -49,7 +48,7 @@ class Verdicts:
             return
         readings = read_towns(page, sorting, names.lexicon, hinted(hints), interest)
         self.readings = readings = readings if prose else reweigh(readings, self.areas)
-        chosen = choose_scenes(readings) if prose else choose_homes(readings)
+        chosen = choose_scenes(readings, self.areas) if prose else choose_homes(readings)
         self.towns[readings.setting.mention.text[chosen]] = readings.setting.place.row[chosen]
 
     def outcomes(self, basis: Basis) -> list[Location | Unplaced]:
@@ -86,7 +85,6 @@ def read(
 ) -> Iterator[Verdicts]:
     """Any number of texts, a part at a time. The hints are by the position of their text."""
     if texts:
-        parts = (np.fromiter(map(len, texts), int) + 10).cumsum() // _CHARS_AT_ONCE
-        for start, stop in pairwise([0, *(rows_where(parts[1:] > parts[:-1]) + 1).tolist(), len(texts)]):
+        for start, stop in portions(np.fromiter(map(len, texts), int) + 10, _CHARS_AT_ONCE):
             its = {row - start: hint for row, hint in hints.items() if start <= row < stop}
             yield Verdicts(names, texts[start:stop], stated[start:stop], its, interest, prose=prose)

@@ -39,6 +39,7 @@ class Words(Tokens):
     length: Array
     punctuation: Array
     cue: Array
+    topic: Array
     article: Array
     role: Array
     """What the gazetteer says of the key."""
@@ -57,10 +58,11 @@ class Stems(Columns):
     """How it was detached, unless it is `WHOLE`."""
 
 
-_KNOWN = {**dict.fromkeys(ARTICLES, 0), **cues.CUES}
+_KNOWN = sorted({*ARTICLES, *cues.CUES, *cues.TOPICS})
 _CUES = KeyTable.of(
-    keys_of(list(_KNOWN)),
-    cue=np.array(list(_KNOWN.values()), np.int32),
+    keys_of(_KNOWN),
+    cue=np.array([cues.CUES.get(word, 0) for word in _KNOWN], np.int32),
+    topic=np.array([cues.TOPICS.get(word, 0) for word in _KNOWN], np.uint8),
     article=np.array([word in ARTICLES for word in _KNOWN]),
 )
 
@@ -70,11 +72,13 @@ class Page:
 
     def __init__(self, texts: Sequence[str], stated: Sequence[str | None], names: Names) -> None:
         lexicon = names.lexicon
-        tokens, self.letters, written = tokenise(texts, lambda keys: (names.roles(keys) > 0) | (lexicon.peak(keys) > 0))
+        tokens, self.letters, self.written = tokenise(
+            texts, lambda keys: (names.roles(keys) > 0) | (lexicon.peak(keys) > 0)
+        )
         keys = self.letters.keys(tokens.start, tokens.stop)
         scripts = language_of(self.letters.codes[tokens.start])
         self.size = len(texts)
-        self.languages = lexicon.guess_languages(tokens, keys, scripts, written, stated)
+        self.languages = lexicon.guess_languages(tokens, keys, scripts, self.written, stated)
         self.words = _look_up(tokens, keys, names)
         abjad = rows_where((scripts == AR) | (scripts == HE))
         self.detached = [_detach(self.words, abjad, self.letters, names)] if len(abjad) else []
@@ -98,13 +102,22 @@ class Page:
 
 def _look_up(tokens: Tokens, keys: Array, names: Names) -> Words:
     rows, plain = _CUES.rows(keys), tokens.shape != CAPITALS
-    cue, article = _CUES.columns["cue"][rows], _CUES.columns["article"][rows]
+    cue, topic, article = (_CUES.columns[column].take(rows) for column in ("cue", "topic", "article"))
     cue[article & plain & (cue == 0)] = cues.LINK
     cue[tokens.shape == AMPERSAND] = cues.AND
     role = names.roles(keys)
     length, punctuation = tokens.stop - tokens.start, tokens.shape < CASELESS
-    role[((cue > 0) & plain) | (length < 2)] &= ~np.uint8(NAME)
-    return Words(**vars(tokens), key=keys, length=length, punctuation=punctuation, cue=cue, article=article, role=role)
+    role &= ~(NAME * (((cue > 0) & plain) | (length < 2)).view(np.uint8))
+    return Words(
+        **vars(tokens),
+        key=keys,
+        length=length,
+        punctuation=punctuation,
+        cue=cue,
+        topic=topic,
+        article=article,
+        role=role,
+    )
 
 
 def _detach(words: Words, abjad: Array, letters: Letters, names: Names) -> Stems:
@@ -114,12 +127,14 @@ def _detach(words: Words, abjad: Array, letters: Letters, names: Names) -> Stems
     word, cut, restored = words[at := at[which]], _FRONTS.lengths[way], _LOST.lengths[way]
     key = joined(_LOST.keys[way], restored, letters.keys(word.start + cut, word.stop))
     length = word.length - cut + restored
-    cue, role = _CUES.get("cue", key) * (length > 1), names.roles(key) * (length > 1)
+    rows = _CUES.rows(key * (length > 1))
+    cue, role = _CUES.columns["cue"][rows], names.roles(key) * (length > 1)
     # A name is rarer with a particle than without: بحلب is "in Aleppo", but باب is a door and not "in Ibb".
     named = rows_where(has(role, NAME))
     whole, bare = names.lexicon.peak(word.key[named]), names.lexicon.peak(key[named])
     role[named[(length[named] < 3) | (whole >= np.maximum(bare - 0.2, RARE_ZIPF))]] &= BEGINNING
     np.bitwise_or.at(words.cue, at, cue)
+    np.bitwise_or.at(words.topic, at, _CUES.columns["topic"][rows])
     # How a verb begins whose subject is a city or a state.
     verbs = abjad[letters.codes[words.start[abjad]] == ord("ت")]
     words.cue[verbs[~has(words.cue[verbs], ~cues.PARTY) & ~has(words.role[verbs], NAME)]] |= cues.SAYS
