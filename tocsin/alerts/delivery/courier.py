@@ -38,6 +38,11 @@ class Rest(NamedTuple):
     health: str = "working"
     queued_ms: tuple[int, ...] = ()
     """Of each entry that waits."""
+    earliest_ms: int = 0
+    """Its receiver is down, and until then no change is worth a look."""
+
+    def is_over(self, version: int, now_ms: int) -> bool:
+        return self.until_ms <= now_ms or (version != self.version and self.earliest_ms <= now_ms)
 
 
 @dataclass(frozen=True)
@@ -56,7 +61,7 @@ class Courier:
             rest = Rest(0, box.version, box.state.health, tuple(entry.queued_ms for entry in box.queue()))
             self.report(rest)
             if until_ms := self._step(box, self.clock()):
-                return rest._replace(until_ms=until_ms)
+                return rest._replace(until_ms=until_ms, earliest_ms=schedule.earliest_ms(box.state))
         return Rest()
 
     def _step(self, box: Outbox, now: int) -> int | None:

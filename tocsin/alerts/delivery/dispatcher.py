@@ -59,7 +59,7 @@ class Dispatcher:
         subscribers = self._subscribers.named(versions)
         for name in sorted(subscribers, key=lambda name: self._rests.setdefault(name, Rest()).health != "working"):
             rest, subscriber = self._rests[name], subscribers[name]
-            if name not in self._working and (rest.version != versions[name] or rest.until_ms <= now):
+            if name not in self._working and rest.is_over(versions[name], now):
                 report = partial(self._rests.__setitem__, name)
                 store = self._for_working if rest.health == "working" else self._for_failing
                 courier = Courier(store, subscriber.subscription, self._settings, now_ms, self._persist, report)

@@ -4,7 +4,7 @@ import random
 from collections.abc import Iterator
 
 from tocsin.alerts.delivery.message import CANCELS
-from tocsin.alerts.delivery.outbox import Entry, Outbox, Stage
+from tocsin.alerts.delivery.outbox import Entry, Outbox, Stage, State
 from tocsin.streams.collectors.failures import doubling
 from tocsin.weeks import HOUR_MS
 
@@ -18,6 +18,11 @@ _PAUSE_FOR_NEWS_MS = 10_000
 def pause_ms(attempts: int) -> int:
     """Jittered, so that the entries of one outage do not all come back at once."""
     return round(1000 * doubling(_FIRST_PAUSE_S, _LONGEST_PAUSE_S, attempts - 1) * random.uniform(0.8, 1))
+
+
+def earliest_ms(state: State) -> int:
+    """Not even news is tried before this."""
+    return min(state.resume_ms, state.failed_ms + _PAUSE_FOR_NEWS_MS)
 
 
 def _newest(queue: list[Entry]) -> dict[str, Entry]:
@@ -49,7 +54,7 @@ def turns(box: Outbox) -> Iterator[tuple[int, Entry]]:
     newest, state = _newest(queue), box.state
     resume_ms = state.resume_ms
     if queue and queue[-1].order > max(entry.tried_before for entry in queue):
-        resume_ms = min(resume_ms, state.failed_ms + _PAUSE_FOR_NEWS_MS)
+        resume_ms = earliest_ms(state)
     for entry in queue:
         if not entry.incidents & blocked:
             # Fresh news must not wait out the long pause of the message before it.
