@@ -65,7 +65,7 @@ def row(label, delays):
     return [label, len(delays), *(f"{value:.2f}" for value in np.percentile(delays, [50, 99, 100], method="higher"))]
 
 
-def main(incidents: int = 120, every_s: float = 0.5, broken: int = 40):
+def main(incidents: int = 110, every_s: float = 1, broken: int = 40):
     random.seed(0)
     with tempfile.TemporaryDirectory() as scratch, Receiver() as receiver, MailServer() as mail:
         settings, feed = load_settings(data_dir=Path(scratch, "data")), Path(scratch, "feed.jsonl")
