@@ -73,7 +73,7 @@ def test_a_message_that_is_rejected_does_not_block_the_next(world, receiver):
     world.deliver()
     receiver.status = 200
     world.change(escalated, Change.RETRACTED)
-    world.deliver()
+    world.deliver(after_s=2)
     assert world.statuses() == ["delivered", "failed", "delivered"]
     world.desk.retry(world.desk.notifications()[1].id)
     world.deliver()

@@ -125,9 +125,8 @@ class Courier:
         due_ms = now + schedule.pause_ms(entry.attempts)
         box.put(replace(entry, due_ms=due_ms, problem=outcome.problem, rejected=outcome.rejected))
         box.state.disabled = outcome.gone
-        if not outcome.rejected:
-            box.state.failures += 1
-            box.state.failed_ms, box.state.resume_ms = now, now + schedule.pause_ms(box.state.failures)
+        box.state.failures += 1
+        box.state.failed_ms, box.state.resume_ms = now, now + schedule.pause_ms(box.state.failures)
         box.state.paused_until_ms = now + round(1000 * outcome.retry_after_s) if outcome.retry_after_s else 0
         if not outcome.doubtful:
             for incident, before in told.items():
