@@ -18,7 +18,7 @@ _AIM = 0.85
 _LEAST_TESTS = 100
 """A feed of a few places must not spend its budget on the slightest rise."""
 _MEMORY_WEEKS = 8
-_MAX_STRETCH = 2
+_MAX_STRETCH = 2.5
 
 
 class Episode(Struct):
@@ -28,6 +28,7 @@ class Episode(Struct):
     first: int
     last: int
     peak: float
+    alerted: bool
 
 
 class Spending(Struct):
@@ -71,7 +72,10 @@ def alert_bar(spending: Spending, hour: int, per_week: float, by_chance: float) 
     It has a limit: in a week of many attacks, the budget yields.
     """
     weeks = min(max(hour - spending.since, 0) / WEEK_HOURS + 1, _MEMORY_WEEKS)
-    peaks = sorted((past.peak for past in spending.episodes if past.first < hour), reverse=True)
-    allowed = ceil(_AIM * per_week * weeks)
-    needed = peaks[allowed - 1] if len(peaks) >= allowed else 0
-    return min(max(needed, by_chance), _MAX_STRETCH * by_chance)
+    earlier, allowed = [past for past in spending.episodes if past.first < hour], ceil(_AIM * per_week * weeks)
+    if len(earlier) < allowed:
+        return by_chance
+    needed = sorted(past.peak for past in earlier)[-allowed]
+    # Where each week is busier than the last, the past alone would always set the bar too low.
+    overspent = max(sum(past.alerted for past in earlier) / allowed - 1, 0)
+    return min(max(needed + overspent, by_chance), _MAX_STRETCH * by_chance)

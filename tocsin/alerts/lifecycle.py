@@ -24,6 +24,8 @@ LATE_H = 36
 _LEAD_IN_H = 6
 """The first posts of an event come before the hour that makes it unusual."""
 _LEAST_WATCHED_H = 6
+_LONGEST_REVIEW_H = 96
+"""The older an incident, the longer a lull must be to end it."""
 # An incident goes on while its voices are this unlikely at twice the rate from before it.
 _STILL_UNUSUAL = 0.05
 
@@ -144,7 +146,7 @@ def review(history: History, incident: Incident, topic: Topic, hour: int) -> Ste
     age_h = hour + 1 - incident.since_ms // HOUR_MS
     if hour - incident.surge_hour < QUIET_H or not history.covers(hour, incident.signal):
         return incident, None
-    window_h = min(max(age_h // 2, QUIET_H), WEEK_HOURS)
+    window_h = min(max(age_h // 2, QUIET_H), _LONGEST_REVIEW_H)
     start = hour + 1 - window_h
     volumes = history.volumes("", incident.signal, start, hour)
     if (volumes > 0).sum() < _LEAST_WATCHED_H:  # silence is not calm

@@ -82,5 +82,6 @@ def spend(spending: Spending, grid: Grid, surge: Surge) -> None:
     for past in spending.episodes:
         if surge.hour - past.last <= REPEAT_H and same_place(grid, past.cell, surge.cell):
             past.last, past.peak = max(past.last, surge.hour), max(past.peak, peak)
+            past.alerted |= surge.alarming
             return
-    spending.episodes.append(Episode(surge.cell, surge.hour, surge.hour, peak))
+    spending.episodes.append(Episode(surge.cell, surge.hour, surge.hour, peak, surge.alarming))
