@@ -29,8 +29,8 @@ def at(hour, minutes=0):
 class Feed:
     """Hours count from `START`. Nothing reaches the store before `flush`."""
 
-    def __init__(self, store, model=MODEL):
-        self.store, self.model, self.rng = store, model, random.Random(0)
+    def __init__(self, store, model=MODEL, key="key"):
+        self.store, self.model, self.key, self.rng = store, model, key, random.Random(0)
         self._keys, self._posts, self._unplaced = count(1), [], []
 
     def text(self):
@@ -62,7 +62,8 @@ class Feed:
         return self
 
     def flush(self):
-        write(self.store.writer("key"), self._posts, self._unplaced, self.model, replayed=False)
+        writer = self.store.writer(self.key)
+        write(writer, self._posts, self._unplaced, self.model, replayed=False, key_fingerprint=self.key)
         self._posts, self._unplaced = [], []
         return self
 

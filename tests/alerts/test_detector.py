@@ -63,8 +63,8 @@ def test_hours_without_a_feed_or_without_the_signal_do_not_lower_what_is_expecte
 
 def test_a_new_store_neither_floods_nor_stays_blind(store):
     feed = Feed(store).chatter(0, 2 * DAY, 100).post(0, 30).post(12, 6, OTHER_TOWN)
-    for town in range(1, 31):
-        feed.steady(0, 2 * DAY, 3 * town, cell=TOWN + 20 * town)
+    for town in range(1, 16):
+        feed.steady(0, 2 * DAY, 6 * town, cell=TOWN + 20 * town)
     assert [incident.cell for incident in feed.incidents()] == [TOWN, OTHER_TOWN]
 
 

@@ -18,6 +18,9 @@ def test_the_demo_finds_its_episodes_in_a_store_of_its_own(cli):
     assert shown.startswith("EXERCISE")
     hottest = [line.split()[1] for line in shown.splitlines() if line.startswith("violence")]
     assert hottest[:3] == ["Aleppo,", "Kharkiv,", "Goma,"]
+    alerts = [line for line in shown.splitlines() if line.endswith(" true")]
+    assert {line.split()[4] for line in alerts if line.startswith("R")} == {"Aleppo", "Kharkiv", "Goma"}
+    assert [line.split()[1][:10] for line in alerts if "source_silent" in line] == ["2026-01-19"]
     assert cli.rows() == []
 
     demo = Tocsin(cli.data_dir / "demo")

@@ -50,6 +50,7 @@ def test_a_cursor_moves_only_after_the_store_has_the_posts(cli, store, services,
     process = services.start(cli, "collect", "file", feed, "--metrics-port", port := free_port())
     wait_for(lambda: stored_posts(store) == total and healthy(port))
     assert cli.cells() == reference.cells()
+    wait_for(lambda: metrics(port)["tocsin_detector_leading",])
     assert metrics(port)["tocsin_posts_total", "locate"] <= 500, "it resumed, and did not start over"
     (services.folder / "stall").touch()
     append(feed, ROWS)

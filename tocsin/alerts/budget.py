@@ -13,11 +13,13 @@ from tocsin.weeks import WEEK_HOURS
 
 _CHANCE_SHARE = 0.5
 """Of the budget. Chance must leave room for what does happen."""
-_AIM = 0.85
+_AIM = 0.8
 """The budget is a ceiling, so the average must stay under it."""
 _LEAST_TESTS = 100
 """A feed of a few places must not spend its budget on the slightest rise."""
 _MEMORY_WEEKS = 8
+_TIE = 0.05
+"""Counts are small, so many episodes have nearly the same peak."""
 _MAX_STRETCH = 2.5
 
 
@@ -75,7 +77,7 @@ def alert_bar(spending: Spending, hour: int, per_week: float, by_chance: float) 
     earlier, allowed = [past for past in spending.episodes if past.first < hour], ceil(_AIM * per_week * weeks)
     if len(earlier) < allowed:
         return by_chance
-    needed = sorted(past.peak for past in earlier)[-allowed]
+    needed = sorted(past.peak for past in earlier)[-allowed] + _TIE
     # Where each week is busier than the last, the past alone would always set the bar too low.
     overspent = max(sum(past.alerted for past in earlier) / allowed - 1, 0)
     return min(max(needed + overspent, by_chance), _MAX_STRETCH * by_chance)

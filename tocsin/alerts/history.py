@@ -9,7 +9,7 @@ from operator import attrgetter
 import numpy as np
 
 from tocsin.alerts.counting import Array
-from tocsin.alerts.voices import Heard, Texts
+from tocsin.alerts.voices import ECHO_H, Heard, Texts, voices
 from tocsin.geo.grid import Grid
 from tocsin.store.activity import Activity, activity
 from tocsin.store.flagged import Flag, flagged
@@ -17,7 +17,7 @@ from tocsin.store.store import Store
 from tocsin.weeks import WEEK_HOURS, week_of_hour
 
 BASELINE_H = 28 * 24
-SPAN_H = BASELINE_H + 24
+SPAN_H = BASELINE_H + 3 * 24
 """All that judging an hour looks back on."""
 
 _ORDER = attrgetter("flag.time_ms", "flag.key")
@@ -35,6 +35,7 @@ class History:
         self._signals = frozenset(signals)
         self._texts = Texts()
         self._volumes = cache(self._tabulate)
+        self._days: defaultdict[int, dict[int, dict[tuple[str, int], dict[str, Array]]]] = defaultdict(dict)
         self._by_cell: defaultdict[int, list[Heard]] = defaultdict(list)
         self._by_hour: defaultdict[int, dict[tuple[int, int, int | None, int], Heard]] = defaultdict(dict)
 
@@ -55,10 +56,14 @@ class History:
                 known[identity] = post = self._texts.hear(hour, flag)
                 insort(self._by_cell[flag.cell], post, key=_ORDER)
                 new.append(post)
+        for cell in {near for post in new for near in self.around(post.flag.cell)}:
+            for day in (hour // 24, (hour + ECHO_H) // 24):
+                self._days[day].pop(cell, None)
         return new
 
     def forget(self, before: int) -> None:
         self.activity = {hour: seen for hour, seen in self.activity.items() if hour >= before}
+        self._days = defaultdict(dict, {day: known for day, known in self._days.items() if 24 * day >= before})
         gone = [self._by_hour.pop(hour) for hour in list(self._by_hour) if hour < before]
         for cell in {cell for hour in gone for cell, *_ in hour}:
             if kept := [post for post in self._by_cell.pop(cell) if post.hour >= before]:
@@ -92,9 +97,30 @@ class History:
         posts = (post for hour in range(first, last + 1) for post in self._by_hour.get(hour, {}).values())
         return Counter(post.flag.cell for post in posts if signal in post.flag.signals)
 
-    def posts(self, cells: Iterable[int], first: int, last: int) -> list[Heard]:
-        """In order of time. Both hours are included."""
+    def posts(self, cells: Iterable[int], first: int, last: int, signals: Iterable[str]) -> list[Heard]:
+        """Those flagged for any of the signals, in order of time. Both hours are included."""
         found: list[Heard] = []
         for posts in filter(None, map(self._by_cell.get, cells)):
             found += posts[bisect_left(posts, first, key=_HOUR) : bisect_left(posts, last + 1, key=_HOUR)]
-        return sorted(found, key=_ORDER)
+        lacks = frozenset(signals).isdisjoint
+        return sorted((post for post in found if not lacks(post.flag.signals)), key=_ORDER)
+
+    def _day(self, cell: int, signal: str, window_h: int, day: int) -> dict[str, Array]:
+        known = self._days[day].setdefault(cell, {})
+        if (signal, window_h) not in known:
+            counts = known[signal, window_h] = {}
+            posts = self.posts(self.around(cell), 24 * day - ECHO_H, 24 * day + 23, {signal})
+            for window, post in voices(posts, 24 * day, window_h):
+                if window >= 0:
+                    counts.setdefault(post.flag.source, np.zeros(24))[post.hour % 24] += 1
+        return known[signal, window_h]
+
+    def voices(self, cell: int, signal: str, window_h: int, first: int, last: int) -> dict[str, Array]:
+        """By source and hour, around a cell. A speaker counts once in each window from midnight on."""
+        days = range(first // 24, last // 24 + 1)
+        found: defaultdict[str, Array] = defaultdict(lambda: np.zeros((len(days), 24)))
+        for row, day in enumerate(days):
+            for source, counts in self._day(cell, signal, window_h, day).items():
+                found[source][row] = counts
+        cut = {source: counts.ravel()[first % 24 :][: last + 1 - first] for source, counts in found.items()}
+        return {source: counts for source, counts in cut.items() if counts.any()}

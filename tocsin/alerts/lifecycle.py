@@ -13,7 +13,7 @@ from tocsin.alerts.incident import Change, Incident, Status, make_id
 from tocsin.alerts.policy import Namer, Topic
 from tocsin.alerts.reading import Reading
 from tocsin.alerts.surges import Surge
-from tocsin.alerts.voices import Heard, voices
+from tocsin.alerts.voices import ECHO_H, voices
 from tocsin.geo.grid import Grid
 from tocsin.geo.places import KM_PER_DEGREE, distance_km
 from tocsin.weeks import HOUR_MS, WEEK_HOURS
@@ -52,20 +52,14 @@ def radius_km(grid: Grid, centre: int, cells: Iterable[int]) -> float:
     return round(farthest_km + hypot(0.5, 0.5) * grid.cell_deg * KM_PER_DEGREE, 1)
 
 
-def posts_of(history: History, incident: Incident, topic: Topic, hour: int) -> list[Heard]:
+def _tallied(history: History, incident: Incident, topic: Topic, hour: int) -> Incident:
     last = max(hour, incident.until_ms // HOUR_MS)
-    posts = history.posts(incident.cells, max(incident.since_ms // HOUR_MS, last - BASELINE_H), last)
-    return [post for post in posts if any(signal in topic.signals for signal in post.flag.signals)]
-
-
-def tallied(history: History, incident: Incident, topic: Topic, hour: int) -> Incident:
-    if not (posts := posts_of(history, incident, topic, hour)):
-        return incident
+    posts = history.posts(incident.cells, max(incident.since_ms // HOUR_MS, last - BASELINE_H), last, topic.signals)
     return replace(
         incident,
-        voices=sum(1 for _ in voices(posts, posts[0].hour, BASELINE_H + 1)),
+        voices=sum(1 for _ in voices(posts, last - BASELINE_H, BASELINE_H + 1)),
         located=dict(Counter(post.flag.basis for post in posts if post.flag.basis).most_common()),
-        until_ms=max(incident.until_ms, posts[-1].flag.time_ms),
+        until_ms=max(incident.until_ms, posts[-1].flag.time_ms if posts else 0),
     )
 
 
@@ -81,10 +75,10 @@ def _joined(history: History, incident: Incident, surge: Surge) -> Incident:
         incident,
         cells=tuple(cells),
         radius_km=radius_km(history.grid, incident.cell, cells),
-        since_ms=min(incident.since_ms, history.posts(cells, first, surge.hour)[0].flag.time_ms),
+        since_ms=min(incident.since_ms, history.posts(cells, first, surge.hour, surge.topic.signals)[0].flag.time_ms),
         surge_hour=max(incident.surge_hour, surge.hour),
     )
-    return tallied(history, grown, surge.topic, surge.hour)
+    return _tallied(history, grown, surge.topic, surge.hour)
 
 
 def begin(history: History, surge: Surge, name: Namer, moment: Moment) -> Incident:
@@ -141,9 +135,13 @@ def review(history: History, incident: Incident, topic: Topic, hour: int) -> Ste
     """
     if incident.provisional and incident.surge_hour <= hour:
         return replace(incident, status=Status.WITHDRAWN, provisional=False), Change.WITHDRAWN
-    if not history.active(hour).isdisjoint(incident.cells):
-        incident = tallied(history, incident, topic, hour)
-    age_h = hour + 1 - incident.since_ms // HOUR_MS
+    if (age_h := hour + 1 - incident.since_ms // HOUR_MS) <= 0:
+        return incident, None
+    if latest := history.posts(incident.cells, hour, hour, topic.signals):
+        # Counting all of a long crisis afresh is slow, so that waits for the first post of each day.
+        if age_h <= _LONGEST_REVIEW_H or incident.until_ms // HOUR_MS // 24 < hour // 24:
+            incident = _tallied(history, incident, topic, hour)
+        incident = replace(incident, until_ms=max(incident.until_ms, latest[-1].flag.time_ms))
     if hour - incident.surge_hour < QUIET_H or not history.covers(hour, incident.signal):
         return incident, None
     window_h = min(max(age_h // 2, QUIET_H), _LONGEST_REVIEW_H)
@@ -151,7 +149,8 @@ def review(history: History, incident: Incident, topic: Topic, hour: int) -> Ste
     volumes = history.volumes("", incident.signal, start, hour)
     if (volumes > 0).sum() < _LEAST_WATCHED_H:  # silence is not calm
         return incident, None
-    heard = sum(window == 0 for window, _ in voices(posts_of(history, incident, topic, hour), start, window_h))
+    posts = history.posts(incident.cells, start - ECHO_H, hour, topic.signals)
+    heard = sum(window == 0 for window, _ in voices(posts, start, window_h))
     usual = float(incident.usual * volumes.sum())
     if heard < MIN_VOICES * window_h / QUIET_H / 2 or chance(heard, 2 * usual, 2.0) > _STILL_UNUSUAL:
         return replace(incident, status=Status.CLOSED), Change.CLOSED

@@ -3,8 +3,8 @@
 from msgspec import Struct
 from scipy.stats import nbinom
 
-from tocsin.alerts.history import BASELINE_H, History
-from tocsin.alerts.reading import flagged_for, weigh
+from tocsin.alerts.history import SPAN_H, History
+from tocsin.alerts.reading import weigh
 from tocsin.errors import InputError
 from tocsin.store.store import Store
 from tocsin.weeks import HOUR_MS
@@ -31,13 +31,11 @@ def series(store: Store, cell: int, signal: str, first_ms: int, last_ms: int, wi
         raise InputError(f"A series may have {MAX_POINTS:,} points. Choose a shorter period or a longer window.")
     if not ends:
         return []
-    history, hours = History(store.grid(), [signal]), range(ends[0] - window_h + 1 - BASELINE_H, ends[-1] + 1)
-    cells = history.around(cell)
-    history.read(store, hours)
-    posts, points = flagged_for(signal, history.posts(cells, hours[0], hours[-1])), []
+    history, points = History(store.grid(), [signal]), []
+    history.read(store, range(ends[0] - SPAN_H, ends[-1] + 1))
     for end in ends:
         start_ms = (end + 1 - window_h) * HOUR_MS
-        if reading := weigh(history, posts, signal, end, window_h):
+        if reading := weigh(history, cell, signal, end, window_h):
             mean, dispersion = reading.expected.mean, reading.expected.dispersion
             low, high = map(int, nbinom.ppf(_BAND, mean / (dispersion - 1), 1 / dispersion))
             points.append(Point(start_ms, len(reading.voices), round(mean, 3), low, high))

@@ -62,9 +62,9 @@ def _news(before: Verdict | None, verdict: Verdict) -> Change | None:
 
 def rule(store: Store, incident_id: str, verdict: Verdict, officer: str, now_ms: int, note: str = "") -> Incident:
     """Subscribers who heard of the incident hear that it is confirmed or retracted."""
-    entry = _encoded(Ruling(now_ms, officer, incident_id, verdict, note=note))
     while True:
         incident = register.require(store, incident_id)
+        entry = _encoded(Ruling(now_ms, officer, incident_id, verdict, note=note))
         # Subscribers still hold the earlier word, so only its opposite can replace it.
         told = incident.verdict in (Verdict.CONFIRMED, Verdict.RETRACTED)
         if told and verdict in (Verdict.ACKNOWLEDGED, Verdict.DISMISSED):

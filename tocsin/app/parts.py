@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from tocsin.store.store import Store
     from tocsin.streams.hashing import Hasher
 
+_OPEN_COUNTRY_KM = 150
+
 
 def store(settings: Settings) -> AbstractContextManager[Store]:
     from tocsin.store.store import open_store
@@ -50,12 +52,16 @@ def locator(settings: Settings, area: Area | None = None) -> Locator:
 
 def policy(settings: Settings) -> Policy:
     from tocsin.alerts.policy import Policy, topics
+    from tocsin.geo.places import distance_km
 
     nearest = locator(settings).nearest
 
     def name(lat: float, lon: float) -> tuple[str, str | None]:
-        town = nearest(lat, lon)
-        return (town.name, town.country or None) if town else (f"{lat:.2f}, {lon:.2f}", None)
+        if town := nearest(lat, lon):
+            return town.name, town.country or None
+        if town := nearest(lat, lon, _OPEN_COUNTRY_KM):
+            return f"{distance_km(lat, lon, town.lat, town.lon):.0f} km from {town.name}", town.country or None
+        return f"{abs(lat):.2f}°{'NS'[lat < 0]} {abs(lon):.2f}°{'EW'[lon < 0]}", None
 
     return Policy(topics(settings), name)
 

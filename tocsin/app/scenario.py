@@ -42,7 +42,11 @@ def generate(seed: int) -> list[dict[str, str]]:
 
     def write(town: _Town, kind: str) -> tuple[str, str]:
         lang = rng.choice(list(town.names))
-        return lang, rng.choice(scenario.phrases[lang][kind]).format(town=town.names[lang], n=rng.randint(3, 30))
+        phrases = scenario.phrases[lang]
+        text = rng.choice(phrases[kind]).format(town=town.names[lang], n=rng.randint(3, 30))
+        # Without details of their own, the posts of an episode would be near-duplicates, and so a few voices.
+        details = rng.sample(phrases["details"], 3) if kind in ("ground", "air") else []
+        return lang, ", ".join([text, *details])
 
     def posts(number: int, town: _Town, episode: _Episode, hours: int) -> Iterator[dict[str, str]]:
         onset = start + timedelta(weeks=episode.week - 1, hours=rng.randint(0, 168 - hours))
