@@ -2,6 +2,7 @@ import os
 import random
 import subprocess
 import sys
+import tracemalloc
 
 import msgspec
 import pytest
@@ -224,6 +225,17 @@ def test_a_result_does_not_depend_on_the_hash_seed(tmp_path, cache_dir):
 
 def test_a_town_is_found_at_the_end_of_a_long_post(where):
     assert where("nothing to report here, " * 850 + "but shelling in Kherson") == "Kherson/UA"
+
+
+def test_memory_is_bounded_however_many_namesakes_a_batch_has(locator):
+    tracemalloc.start()
+    try:
+        found = locator.locate_many(["San Isidro " * 9000 + "and shelling in Kherson"] * 4, [Clues()] * 4)
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert [where.place for where in found] == ["Kherson"] * 4
+    assert peak < 200e6
 
 
 PIECES = ["Paris", "in", "of", "the", "и", "в", "ب", "ال", "حلب", "al", "東京", "𠀀", "ー", "TX", "🇸🇾", "ـ", "\ud83d"]

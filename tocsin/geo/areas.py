@@ -10,7 +10,7 @@ from tocsin.geo.gazetteer import ADJECTIVE, BEGINNING, CODE, NAME
 from tocsin.geo.language import EN
 from tocsin.geo.lexicon import COMMON
 from tocsin.geo.meanings import Senses, unfold
-from tocsin.geo.mentions import Mentions
+from tocsin.geo.mentions import Mentions, said_elsewhere
 from tocsin.geo.places import Places
 from tocsin.geo.support import Support
 from tocsin.geo.tokens import CAPITALS, COMMA, LOWER
@@ -100,10 +100,7 @@ def sort_mentions(words: Words, mentions: Mentions, senses: Senses) -> Sorting:
     towns, qualifiers = _qualify(words, mentions, senses)
     called = _called_an_area(words, mentions)
     # "#حلب" under a post about "ريف حلب" is the province again.
-    name = meaning.spelling.key.astype(np.uint32)
-    called |= (words.hashtag[mentions.start] > 0) & (
-        Support(mentions.text[called], name[called]).get(mentions.text, name) > 0
-    )
+    called |= (words.hashtag[mentions.start] > 0) & said_elsewhere(mentions, called)
     # عمان is Oman, but "العاصمة عمان" is Amman.
     capital = has(mentions.cue, cues.TOWN) & (meaning.towns.count > 0) & meaning.towns.best.place.capital
     qualifies = np.append(False, towns.inside[:-1])

@@ -137,11 +137,9 @@ def read_towns(page: Page, sorting: Sorting, lexicon: Lexicon, hints: Support, i
     at = Setting(page, names.mention, ranking.town[best])
     support = ranking.merit[best] - at.town.prominence
     areas_named = any_in(areas.text, areas.place.country > 0, page.size)[at.mention.text]
-    # A name that is only sounded is in doubt even where no more than another town says what the text is about.
-    areas_named |= (
-        has(at.town.form, SOUND)
-        & any_in(landmarks.text, ~has(landmarks.meaning.towns.best.form, SOUND), page.size)[at.mention.text]
-    )
+    # A well-known town elsewhere is enough to cast doubt on a name that only sounds right.
+    listed = any_in(landmarks.text, ~has(landmarks.meaning.towns.best.form, SOUND), page.size)[at.mention.text]
+    areas_named |= listed & has(at.town.form, SOUND)
     found = [
         *_geography(at, names, support, areas_named),
         *evidence.introduction(at),

@@ -26,6 +26,7 @@ class Setting:
 
     def __init__(self, page: Page, mention: Mentions, town: Senses) -> None:
         self.page, self.mention, self.town, self.place = page, mention, town, town.place
+        self.letters = page.letters
         self.earlier, self.previous, self.first = (page.words[mention.start - back] for back in (2, 1, 0))
         self.last, self.after, self.later = (page.words[mention.stop + ahead] for ahead in (-1, 0, 1))
         spelling = self.spelling = town.spelling

@@ -76,11 +76,12 @@ class Locator:
         """The names that were read, their namesakes, and the evidence that decided among them."""
         steps = []
         for basis in self._order:
-            found = dict(self._by(basis, [text], [clues], [0])).get(0, UNKNOWN)
             verdicts, prose = None, basis is Basis.TEXT
             if written := text if prose else name_in(basis, clues):
                 hints = self._hints(basis, [clues], [0])
                 (verdicts,) = read(self._names, [written], [clues.lang], hints, self._interest, prose=prose)
+            said = enumerate(verdicts.outcomes(basis)) if prose and verdicts else self._by(basis, [text], [clues], [0])
+            found = dict(said).get(0, UNKNOWN)
             steps.append(describe(basis, found, verdicts))
             if isinstance(found, Location):
                 return Explanation(found, steps)

@@ -10,7 +10,7 @@ from tocsin.geo.columns import Array, has
 from tocsin.geo.evidence import Evidence, Setting, first_of
 from tocsin.geo.gazetteer import ALIAS, FORMER, INFLECTED, NAME, UNRELATED
 from tocsin.geo.lexicon import CALENDAR, COMMON, GIVEN_NAME, SURNAME, TOPONYM, Lexicon
-from tocsin.geo.support import Support
+from tocsin.geo.mentions import said_elsewhere
 from tocsin.geo.tokens import CASELESS, COLON, COMMA, LOWER, TITLE
 
 _LOCATING = cues.AT | cues.TOWN
@@ -54,7 +54,7 @@ def dictionary_word(at: Setting, supported: Array) -> Iterator[Evidence]:
     surely_a_person = (person & ~plausible) | (loose_person & has(senses, GIVEN_NAME) & (at.zipf > 4.3))
     # A town that once bore a leader's name: Сталин is not Donetsk.
     surely_a_person |= loose_person & has(at.town.form, FORMER) & ~has(senses, TOPONYM)
-    unlike_a_surname = (home | has(senses, TOPONYM)) & ~at.page.ends(at.first, _SURNAME_ENDINGS)
+    unlike_a_surname = (home | has(senses, TOPONYM)) & ~_SURNAME_ENDINGS.end(at.first, at.letters)
     excused = at.placed | at.tagged | (population > 5e5) | unlike_a_surname | loose_person
     yield from first_of(
         ("a month or a day", has(senses, CALENDAR), -4.0),
@@ -72,54 +72,40 @@ def longer_name(at: Setting, lexicon: Lexicon) -> Iterator[Evidence]:
     preceded = proper & (previous.cue == 0) & (previous.hashtag == first.hashtag)
     name_follows = (after.shape == TITLE) & (after.cue == 0)
     followed = name_follows & (after.hashtag == first.hashtag)
+    surnamed = followed | (name_follows & at.slavic & ~has(after.role, NAME))  # Владимиру #Путину
     given = preceded & (lexicon.senses(previous.key) & (GIVEN_NAME | COMMON) == GIVEN_NAME)
     titled = has(previous.cue, cues.TITLE) | (given & ~at.placed)
     begins = at.english & (at.later.shape < TITLE) & (first.shape == TITLE) & ~at.tagged
     begins |= at.slavic & ~(at.town.home | has(at.town.form, INFLECTED)) & at.uncued
-    begins |= at.slavic & (at.place.population < 2e4) & at.page.ends(first, _AGREEING_ENDINGS) & at.uncued
+    begins |= at.slavic & (at.place.population < 2e4) & _AGREEING_ENDINGS.end(first, at.letters) & at.uncued
     trailing = (previous.shape == TITLE) & (previous.cue == 0) & (at.mention.cue == 0)
     ends = trailing & (at.earlier.shape == LOWER) & (at.uncued | has(at.town.form, ALIAS))
     for reason, holds, weight in first_of(
         ("after a title or a given name", titled, np.where(at.caseless, -2.0, -4.0)),
-        (
-            "a given name before a surname",
-            (followed | (name_follows & at.slavic & ~has(after.role, NAME)))
-            & has(at.senses, GIVEN_NAME)
-            & ~has(at.cue, _LOCATING),
-            -3.0,
-        ),
+        ("a given name before a surname", surnamed & has(at.senses, GIVEN_NAME) & ~has(at.cue, _LOCATING), -3.0),
         ("ends a longer name", trailing & first.article & has(at.town.form, UNRELATED), -4.0),  # Ahrar al-Sham
         ("begins a longer name", followed & begins, -1.5),
         ("ends a longer name", ends, -1.5),
     ):
         yield reason, holds & ~at.whole_tag, weight
     # #HurricaneFlorence says what #Florence is.
-    text, name, titled = at.mention.text, at.spelling.key.astype(np.uint32), has(previous.cue, cues.TITLE)
-    elsewhere = Support(text[titled], name[titled]).get(text, name) > 0
-    yield "after a title elsewhere", elsewhere & ~titled & ~has(at.cue, _LOCATING), -3.0
+    titled = has(previous.cue, cues.TITLE)
+    elsewhere = said_elsewhere(at.mention, titled) & ~titled
+    yield "after a title elsewhere", elsewhere & ~has(at.cue, _LOCATING), -3.0
 
 
 def modifier(at: Setting) -> Iterator[Evidence]:
     """The name describes the next word, as in "на Северном флоте", or governs it, as in حماة الوطن."""
-    page, joined = at.page, ~(at.whole_tag | at.after.punctuation) & ~has(at.after.cue, ~cues.NAMED_AFTER)
-    definite_noun = page.begins(at.after, _ARTICLE) & ~page.ends(at.after, _ARABIC_ADJECTIVE_ENDINGS)
+    joined = ~(at.whole_tag | at.after.punctuation) & ~has(at.after.cue, ~cues.NAMED_AFTER)
+    definite_noun = _ARTICLE.begin(at.after, at.letters) & ~_ARABIC_ADJECTIVE_ENDINGS.end(at.after, at.letters)
     may_agree = joined & ~_TAKE_THE_INSTRUMENTAL.are(at.previous.key)
-    in_a_city = (at.place.population > 2e5) & has(at.cue, cues.AT)
+    in_a_city, renamed = (at.place.population > 2e5) & has(at.cue, cues.AT), has(at.town.form, FORMER)
+    governs = joined & definite_noun & ~_ARTICLE.begin(at.first, at.letters)
+    ordinary = has(at.senses, COMMON)
     yield from first_of(
-        (
-            "a noun that governs the next",
-            joined
-            & definite_noun
-            & (at.uncued | (has(at.senses, COMMON) & ~has(at.cue, cues.TOWN)))
-            & ~page.begins(at.first, _ARTICLE),
-            -1.6,
-        ),
-        ("an adjective", may_agree & has(at.senses, COMMON) & page.ends(at.first, _ADJECTIVE_ENDINGS) & ~in_a_city, -3),
-        (
-            "an adjective",
-            may_agree & page.ends(at.first, _ONLY_ADJECTIVE_ENDINGS),
-            -2.5 - 2.5 * has(at.town.form, FORMER),
-        ),
+        ("a noun that governs the next", governs & (at.uncued | (ordinary & ~has(at.cue, cues.TOWN))), -1.6),
+        ("an adjective", may_agree & ordinary & _ADJECTIVE_ENDINGS.end(at.first, at.letters) & ~in_a_city, -3.0),
+        ("an adjective", may_agree & _ONLY_ADJECTIVE_ENDINGS.end(at.first, at.letters), -2.5 - 2.5 * renamed),
     )
 
 
@@ -130,7 +116,7 @@ def government(at: Setting, other_states: Array, qualified: Array) -> Iterator[E
     listed = (at.after.shape == COMMA) & has(at.later.role, NAME) & at.english & ~qualified
     apart = (before & behind & ~colon & ~listed) | (at.tagged & ~at.caseless)
     # Without a preposition, only the genitive is likely to be the place: "суд Москвы".
-    subject = ~apart & (~has(at.town.form, INFLECTED) | (at.uncued & at.page.ends(at.first, _NOT_GENITIVE)))
+    subject = ~apart & (~has(at.town.form, INFLECTED) | (at.uncued & _NOT_GENITIVE.end(at.first, at.letters)))
     speaks = ~has(at.cue, cues.ORIGIN | cues.TOWARDS) & (colon | has(at.after.cue, cues.SAYS))
     acts = np.where(at.slavic, subject, speaks) | has(at.cue, cues.PARTY)
     yield from first_of(

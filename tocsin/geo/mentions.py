@@ -43,7 +43,15 @@ class Mentions(Columns):
     """Of the word before it, or of what is attached in front."""
 
 
-def cue_before(words: Words, starts: Array) -> Array:
+def said_elsewhere(mentions: Mentions, condition: Array) -> Array:
+    """Whether the condition holds for any mention of the same name in the same text."""
+    if not condition.any():
+        return condition
+    names = mentions.meaning.spelling.key + mentions.text.astype(np.uint64)
+    return np.isin(names, names[condition])
+
+
+def _cue_before(words: Words, starts: Array) -> Array:
     at = starts - 1
     for _ in range(_MOST_LINKS):
         at -= has(words.cue[at], cues.LINK) | (words.shape[at] == QUOTE)
@@ -55,7 +63,7 @@ def cue_before(words: Words, starts: Array) -> Array:
 
 
 def _stems(page: Page, names: Names, prose: bool) -> tuple[Stems, Array]:
-    """The words that a name could start with, and for each whether it may be one in an unlisted spelling."""
+    """The words that a name could start with, and the rows of those that may start one in an unlisted spelling."""
     words = page.words
     proper = (words.shape == TITLE) | (words.shape == CASELESS)
     word = words[at := rows_where((words.role > 0) | (proper & (words.length > 3)))]
@@ -64,7 +72,7 @@ def _stems(page: Page, names: Names, prose: bool) -> tuple[Stems, Array]:
     rare = has(word.role[ordinary], NAME)
     rare[rare] = names.lexicon.peak(word.key[ordinary[rare]]) < RARE_ZIPF
     word.role[ordinary[~rare]] = 0
-    led = has(cue_before(words, at), _LEADS_TO_A_TOWN) | (word.hashtag > 0) | has(word.role, BEGINNING)
+    led = has(_cue_before(words, at), _LEADS_TO_A_TOWN) | (word.hashtag > 0) | has(word.role, BEGINNING)
     # A cue may begin a listed name, but never one that is matched by sound.
     sounded = led & (proper[at] | (word.hashtag > 0) | word.article) & (word.article | ~has(word.cue, ~cues.SAYS))
     word = word[kept := rows_where(sounded | (word.role > 0))]
@@ -118,6 +126,7 @@ def _spellings(page: Page, runs: Runs, stem: Stems, names: Names) -> tuple[Spell
     owner, at = spread(stem.at, runs.size)
     parts, heads = words.key[at], runs.size.cumsum() - runs.size
     parts[heads] = stem.key
+    # Runs are alike if they have the same words, parted at the same places, in the same language and case.
     manner = (2 * language + capitals).astype(np.uint64)
     identity = np.add.reduceat(joined(manner[owner], 64 * (at - stem.at[owner]), parts), heads)
     _, distinct, alike = np.unique(identity, return_index=True, return_inverse=True)
@@ -151,7 +160,7 @@ def _leftmost_longest(starts: Array, sizes: Array) -> Array:
 def _cues(words: Words, stem: Stems, stops: Array, is_area: Array) -> Array:
     """A cue serves both names in "provinces of Homs and Hama", and reaches over the area in "in Syria's Aleppo"."""
     attached = stem.particle & ~cues.AND
-    cue = np.where(attached, attached, cue_before(words, stem.at))
+    cue = np.where(attached, attached, _cue_before(words, stem.at))
     last = np.arange(-1, len(cue) - 1)
     adjacent = ~has(cue, ~cues.AND) & (stops[last] == stem.at - (cue == cues.AND))
     shares = adjacent & (has(stem.particle | cue, cues.AND) | (is_area[last] & (words.hashtag[stem.at] == 0)))
@@ -167,9 +176,8 @@ def find_mentions(page: Page, names: Names, prose: bool) -> tuple[Mentions, Sens
         return None
     stem = stems[runs.stem]
     spellings, example, alike = _spellings(page, runs, stem, names)
-    if not (
-        found := interpret(spellings, lambda rows: page.spell(stem[example[rows]], runs.size[example[rows]]), names)
-    ):
+    found = interpret(spellings, lambda rows: page.spell(stem[example[rows]], runs.size[example[rows]]), names)
+    if not found:
         return None
     meanings, senses = found
     rows = rows_where((meanings.towns.count + meanings.areas.count)[alike])

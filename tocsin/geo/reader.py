@@ -17,6 +17,7 @@ from tocsin.geo.words import Page
 from tocsin.records import Basis, Location, Unplaced
 
 UNKNOWN, TOO_COARSE = Unplaced.UNKNOWN, Unplaced.TOO_COARSE
+_NO_TOWN, _ONLY_AN_AREA = -1, -2
 # Enough to spread the fixed cost of an array operation, and few enough to bound memory.
 _CHARS_AT_ONCE = 250_000
 
@@ -35,8 +36,8 @@ class Verdicts:
         prose: bool,
     ) -> None:
         self.names = names
-        self.towns = np.full(len(texts), -1)
-        """The row of each text's town, if it has one."""
+        self.towns = np.full(len(texts), _NO_TOWN)
+        """The row of each text's town. It is negative where there is none."""
         self.areas: Areas | None = None
         self.readings: Readings | None = None
         page = Page(texts if prose else list(map(capitalise_state, texts)), stated, names)
@@ -53,8 +54,8 @@ class Verdicts:
 
     def outcomes(self, basis: Basis) -> list[Location | Unplaced]:
         coarse = any_in(self.areas.text, self.areas.named, len(self.towns)) if self.areas else False
-        rows = np.where(coarse & (self.towns < 0), -2, self.towns).tolist()
-        outcomes: dict[int, Location | Unplaced] = {-1: UNKNOWN, -2: TOO_COARSE}
+        rows = np.where(coarse & (self.towns == _NO_TOWN), _ONLY_AN_AREA, self.towns).tolist()
+        outcomes: dict[int, Location | Unplaced] = {_NO_TOWN: UNKNOWN, _ONLY_AN_AREA: TOO_COARSE}
         for row in set(rows) - outcomes.keys():
             town = self.names.place(row)
             outcomes[row] = Location(town.lat, town.lon, basis, town.name, town.country or None)
@@ -85,6 +86,7 @@ def read(
 ) -> Iterator[Verdicts]:
     """Any number of texts, a part at a time. The hints are by the position of their text."""
     if texts:
-        for start, stop in portions(np.fromiter(map(len, texts), int) + 10, _CHARS_AT_ONCE):
+        sizes = np.fromiter(map(len, texts), int) + 10  # An empty text costs something too.
+        for start, stop in portions(sizes, _CHARS_AT_ONCE):
             its = {row - start: hint for row, hint in hints.items() if start <= row < stop}
             yield Verdicts(names, texts[start:stop], stated[start:stop], its, interest, prose=prose)

@@ -39,6 +39,7 @@ class Clauses:
         slogan = (words.hashtag[acts] > 0) & (shape[acts] != CASELESS)  # Only Arabic writes sentences with hashtags.
         self.acts, self.backdrops = acts[~backdrop & ~slogan], acts[backdrop]
         """Positions of words, as are the rest."""
+        # In "Paris after attacks", the act is no noun of Paris.
         self.turns, self.culprits = occasions[~has(words.topic[occasions], cues.CULPRIT)], culprits
         self.venues = rows_where(has(words.topic, cues.VENUE))
 
@@ -52,6 +53,7 @@ class Clauses:
         return _between(marks, stops, np.minimum(stops + reach, closing))
 
     def struck(self, names: Mentions, floor: Array | int = 0) -> Array:
+        """Whether an act that is no backdrop is told near each name."""
         return self.behind(self.acts, names.start, _IN_REACH, floor) | self.ahead(self.acts, names.stop, _CLOSE)
 
     def recalled(self, names: Mentions, floor: Array | int = 0) -> Array:
@@ -90,7 +92,7 @@ def choose_scenes(readings: Readings, areas: Areas) -> Array:
     if first.all() and not has(at.page.words.topic, cues.OCCASION | cues.CULPRIT).any():
         return sure
     names, cue, clauses = at.mention[sure], at.cue[sure], Clauses(at.page.words)
-    floor = np.append(0, names.stop[:-1])
+    floor = np.append(0, names.stop[:-1])  # What comes before another town is said of that one.
     recalled = clauses.recalled(names, floor)
     venue = clauses.behind(clauses.venues, names.start, _CLOSE, floor) & has(cue, cues.AT) & ~has(cue, cues.ACT)
     struck = clauses.struck(names, floor) & has(cue, cues.PLACING | cues.TOWARDS) & ~(recalled | venue)

@@ -68,8 +68,3 @@ def is_cyrillic(key: str) -> bool:
 def is_abjad(key: str) -> bool:
     """Written in Hebrew or Arabic letters."""
     return "\u0590" <= key < "\u0780"
-
-
-def is_definite_noun(key: str) -> bool:
-    """An Arabic word with the article, and without the ending of an adjective."""
-    return key.startswith("ال") and not key.endswith(("ه", "ي"))

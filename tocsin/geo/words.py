@@ -83,12 +83,6 @@ class Page:
         abjad = rows_where((scripts == AR) | (scripts == HE))
         self.detached = [_detach(self.words, abjad, self.letters, names)] if len(abjad) else []
 
-    def begins(self, words: Words, affixes: Affixes) -> Array:
-        return np.asarray(affixes.begin(words, self.letters).any(axis=0))
-
-    def ends(self, words: Words, affixes: Affixes) -> Array:
-        return np.asarray(affixes.end(words, self.letters).any(axis=0))
-
     def spell(self, stems: Stems, sizes: Array) -> list[str]:
         """Runs of so many words from each stem, folded."""
         words = self.words[spread(stems.at, sizes)[1]]
@@ -123,7 +117,7 @@ def _look_up(tokens: Tokens, keys: Array, names: Names) -> Words:
 def _detach(words: Words, abjad: Array, letters: Letters, names: Names) -> Stems:
     """The names behind particles. A cue behind one becomes the cue of the whole word."""
     at = abjad[(words.cue[abjad] == 0) & (words.length[abjad] > 2)]
-    way, which = np.divmod(rows_where(_FRONTS.begin(words[at], letters).ravel()), len(at))
+    way, which = _FRONTS.beginnings(words[at], letters)
     word, cut, restored = words[at := at[which]], _FRONTS.lengths[way], _LOST.lengths[way]
     key = joined(_LOST.keys[way], restored, letters.keys(word.start + cut, word.stop))
     length = word.length - cut + restored
