@@ -103,7 +103,7 @@ def test_an_outage_does_not_close_an_incident(store):
 def test_the_budget_holds_back_small_bursts_and_never_large_ones(store):
     feed = Feed(store).chatter(0, 70 * DAY, 2)
     for day in range(5, 70):
-        feed.post(day * DAY, 3, TOWN + 20 * day, minute=0).post(day * DAY + 1, day % 4 == 0, TOWN + 20 * day)
+        feed.post(day * DAY, 3, TOWN + 20 * day, minute=0).post(day * DAY + 1, day % 5 == 0, TOWN + 20 * day)
     assert 10 <= len(feed.incidents()) <= 20
     assert len(feed.incidents(report_budget=10)) == 65
     for town in range(10):
