@@ -1,7 +1,10 @@
+import threading
+
 import pytest
 
 from tests.alerts.feeds import DAY, OTHER_TOWN, Feed, at, policy
-from tocsin.alerts import register, scan, triage
+from tests.support import wait_for
+from tocsin.alerts import register, scan, shares, triage
 from tocsin.alerts.incident import SOURCE_SILENT, Change, Status, Verdict
 from tocsin.alerts.watch import Watch
 from tocsin.store import watch
@@ -20,9 +23,9 @@ class Live:
         self.restart(NOW - 1)
         self.turn(NOW, 5)
 
-    def restart(self, hour, minute=0):
+    def restart(self, hour, minute=0, share_wait_s=60):
         self.feed.flush()
-        self.watch = Watch(self.store, policy(), self.lease, at(hour, minute))
+        self.watch = Watch(self.store, policy(), self.lease, at(hour, minute), share_wait_s)
         return self
 
     def turn(self, hour, minute):
@@ -105,6 +108,18 @@ def test_replayed_posts_tell_nobody_until_live_ones_follow(live, store):
     assert live.turn(NOW, 7) == live.restart(NOW, 8).turn(NOW, 8) == []
     live.feed.post(NOW, minute=9)
     assert live.turn(NOW, 9) == [Change.RAISED]
+
+
+def test_an_alert_does_not_wait_for_a_slow_coordinated_share(live, store, monkeypatch):
+    measure, go = shares.coordinated, threading.Event()
+    monkeypatch.setattr(shares, "coordinated", lambda *args: go.wait() and measure(*args))
+    live.feed.post(NOW, 4, minute=6).post(NOW, 12, minute=6, text=live.feed.text())
+    try:
+        assert live.restart(NOW, 7, share_wait_s=0).turn(NOW, 7) == [Change.RAISED]
+    finally:
+        go.set()
+    assert live.notices()[0].incident.coordinated is None
+    wait_for(lambda: not live.turn(NOW, 8) and next(register.find(store)).coordinated == 0.75)
 
 
 def test_a_dead_source_is_told(live):

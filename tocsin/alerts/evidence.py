@@ -3,7 +3,6 @@
 from collections import defaultdict
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from tocsin.alerts.campaigns.share import coordinated_share
 from tocsin.alerts.campaigns.summary import masked
@@ -46,9 +45,9 @@ def flags(store: Store, incident: Incident, last_h: int = BASELINE_H) -> list[Fl
     return [flag for hour in hours.values() for flag in hour if flag.cell in cells and signals & set(flag.signals)]
 
 
-def with_coordination(store: Store, incident: Incident, last_h: int = BASELINE_H) -> Incident:
+def coordinated(store: Store, incident: Incident, last_h: int = BASELINE_H) -> float | None:
     share = coordinated_share(store, flags(store, incident, last_h), incident.until_ms + 1)
-    return replace(incident, coordinated=share and round(share, 3))
+    return share and round(share, 3)
 
 
 def exhibits(store: Store, incident: Incident) -> list[Exhibit]:

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from tocsin.alerts import register
 from tocsin.alerts.detector import Detector, Progress
-from tocsin.alerts.evidence import with_coordination
+from tocsin.alerts.evidence import coordinated
 from tocsin.alerts.history import History
 from tocsin.alerts.incident import Incident, Kind, Status
 from tocsin.alerts.lifecycle import Moment, Step
@@ -46,7 +46,7 @@ def detect(store: Store, policy: Policy, hours: range, on_progress: OnProgress =
     """In the order in which they were raised. Nothing is stored."""
     found = {incident.id: incident for incident, _ in steps(store, policy, hours, on_progress)}
     exercise = store.is_exercise()
-    return [replace(with_coordination(store, incident), exercise=exercise) for incident in found.values()]
+    return [replace(one, coordinated=coordinated(store, one), exercise=exercise) for one in found.values()]
 
 
 def _alike(grid: Grid, stored: Incident, found: Incident) -> bool:

@@ -8,11 +8,11 @@ from msgspec.structs import replace
 from tocsin.alerts import register
 from tocsin.alerts.counting import WINDOWS_H
 from tocsin.alerts.detector import Detector, Progress
-from tocsin.alerts.evidence import with_coordination
-from tocsin.alerts.history import BASELINE_H, SPAN_H, History
+from tocsin.alerts.history import SPAN_H, History
 from tocsin.alerts.incident import Change, Incident, Status, Verdict
 from tocsin.alerts.lifecycle import LATE_H, Moment, Step
 from tocsin.alerts.policy import Policy
+from tocsin.alerts.shares import Shares
 from tocsin.alerts.surges import REPEAT_H
 from tocsin.store import watch
 from tocsin.store.flagged import flag_counts
@@ -37,9 +37,10 @@ def _respecting(verdict: Verdict | None, change: Change | None) -> tuple[Verdict
 class Watch:
     """After any failure, make a new one: it takes up from what is stored, and judges the last hours again."""
 
-    def __init__(self, store: Store, policy: Policy, lease: Lease, now_ms: int) -> None:
+    def __init__(self, store: Store, policy: Policy, lease: Lease, now_ms: int, share_wait_s: float = 0.5) -> None:
         self._store = store
         self._lease = lease
+        self._shares = Shares(store, share_wait_s)
         self._started_ms = now_ms
         self._exercise = store.is_exercise()
         self._counts: dict[int, int] | None = None
@@ -54,9 +55,7 @@ class Watch:
 
     def _save(self, incident: Incident, change: Change | None) -> Step:
         if change:
-            # A long incident has too many posts to go through while subscribers wait.
-            hours = max(WINDOWS_H) if incident.status is Status.OPEN else BASELINE_H
-            incident = with_coordination(self._store, incident, hours)
+            incident = replace(incident, coordinated=self._shares.of(incident))
         while True:
             # Officers change the verdict alone, so their writes and this one never undo each other.
             stored = register.get(self._store, incident.id)
@@ -98,6 +97,9 @@ class Watch:
 
     def turn(self, now_ms: int) -> list[Step]:
         """Do what is due, a day's work at most, and return what changed."""
+        for incident_id, share in self._shares.late():
+            if (incident := self.detector.incidents.get(incident_id)) and incident.coordinated != share:
+                self._save(replace(incident, coordinated=share), None)
         closed, now = self.detector.progress.closed, now_ms // HOUR_MS
         if closed < now - LATE_H:
             last = min(closed + _HOURS_A_TURN, now - LATE_H)
