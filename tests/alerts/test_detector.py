@@ -54,6 +54,14 @@ def test_a_tenfold_rise_is_an_alert_only_if_its_source_did_not_rise_too(store, r
     assert len(feed.incidents()) == (not rises)
 
 
+def test_a_tenfold_rise_of_a_feed_about_one_town_is_no_alert(store):
+    feed = Feed(store)
+    for hour in range(3 * DAY + 6):
+        posts = 2 if hour < 3 * DAY else 20
+        feed.post(hour, posts).post(hour, posts, signals=())
+    assert feed.incidents() == []
+
+
 def test_hours_without_a_feed_or_without_the_signal_do_not_lower_what_is_expected(store):
     Feed(store, ModelInfo("other", "2" * 16, {"hate": 0.5})).chatter(7 * DAY, 14 * DAY).flush()
     feed = Feed(store).chatter(0, 2 * DAY).steady(0, 2 * DAY, 48)

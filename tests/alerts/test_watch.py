@@ -73,6 +73,15 @@ def test_it_is_withdrawn_if_the_hour_turns_out_busy_everywhere(live):
     assert live.turn(NOW + 1, 11) == [Change.REOPENED]
 
 
+def test_what_an_officer_confirmed_is_not_withdrawn(live, store):
+    live.feed.post(NOW, 3, minute=6)
+    live.turn(NOW, 7)
+    incident = triage.rule(store, live.notices()[0].incident.id, Verdict.CONFIRMED, "ana", at(NOW, 8))
+    live.feed.chatter(NOW, NOW + 1, 3000)
+    assert live.turn(NOW + 1, 3) == []
+    assert register.get(store, incident.id).status is Status.OPEN
+
+
 def test_a_restart_at_any_point_repeats_nothing(live):
     live.feed.post(NOW, 5, minute=6)
     assert live.restart(NOW, 7).turn(NOW, 7) == [Change.RAISED]

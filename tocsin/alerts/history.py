@@ -27,12 +27,13 @@ _HOUR = attrgetter("hour")
 class History:
     """Flagged posts by cell, and the volume of each covered hour."""
 
-    def __init__(self, grid: Grid, signals: Collection[str]) -> None:
+    def __init__(self, grid: Grid, signals: Collection[str], only_around: int | None = None) -> None:
         self.grid = grid
         self.activity: dict[int, Activity] = {}
         self.scored: dict[str, Collection[str]] = {}
         """The signals of each week's model."""
         self._signals = frozenset(signals)
+        self._only = self.around(only_around) if only_around else None
         self._texts = Texts()
         self._volumes = cache(self._tabulate)
         self._days: defaultdict[int, dict[int, dict[tuple[str, int], dict[str, Array]]]] = defaultdict(dict)
@@ -52,7 +53,8 @@ class History:
         new, known = [], self._by_hour[hour]
         for flag in flags:
             identity = flag.cell, flag.key, flag.author, flag.wording  # a sealed week has no keys
-            if identity not in known and not self._signals.isdisjoint(flag.signals):
+            wanted = not self._signals.isdisjoint(flag.signals) and (not self._only or flag.cell in self._only)
+            if wanted and identity not in known:
                 known[identity] = post = self._texts.hear(hour, flag)
                 insort(self._by_cell[flag.cell], post, key=_ORDER)
                 new.append(post)

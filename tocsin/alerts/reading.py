@@ -38,25 +38,25 @@ def weigh(history: History, cell: int, signal: str, hour: int, window_h: int) ->
     start = hour - window_h + 1
     posts = history.posts(history.around(cell), start - ECHO_H, hour, {signal})
     now = [post for window, post in voices(posts, start, window_h) if window == 0]
-    own = Counter(post.flag.source for post in posts if post.hour >= start)
+    own = Counter(post.flag.source for post in now)
     # Past windows follow the clock, so that each day's are counted only once.
-    stop = start - start % window_h
-    heard = history.voices(cell, signal, window_h, stop - BASELINE_H, stop - 1)
-    current, rows = {}, []
+    last = start - start % window_h - 1
+    first = last + 1 - BASELINE_H
+    heard, current, rows = history.voices(cell, signal, window_h, first, last), {}, []
     for source in sorted({*heard, *own}) or [""]:
-        past, present = (
-            history.volumes(source, signal, stop - BASELINE_H, stop - 1),
-            history.volumes(source, signal, start, hour),
-        )
-        covered, watched = np.count_nonzero(present) or bool(own[source]), np.count_nonzero(past)
-        if covered and (watched >= window_h or window_h == 1):
-            # A burst must not excuse itself by its own volume. A lull lowers nothing: its hour may be incomplete.
-            current[source] = max(present.sum() - own[source], past.sum() / max(watched, 1) * covered, 1)
-            rows.append((heard.get(source, 0) * (past > 0), past))
+        past, present = history.volumes(source, signal, first, last), history.volumes(source, signal, start, hour)
+        covered, watched = np.count_nonzero(present) or bool(own[source]), past > 0
+        if covered and (watched.sum() >= window_h or window_h == 1):
+            # The yardstick is the rest of the feed, so that a burst cannot excuse itself by its own volume.
+            spoken = heard.get(source, 0) * watched
+            rest = np.maximum(past - spoken, watched)
+            # A lull lowers nothing: its hour may be incomplete.
+            current[source] = max(present.sum() - own[source], rest.sum() / max(watched.sum(), 1) * covered, 1)
+            rows.append((spoken, rest))
     if not rows:
         return None
     counts, volumes = np.array(rows, float).reshape(len(rows), 2, -1, window_h).sum(axis=3)[..., ::-1].swapaxes(0, 1)
-    feed = history.volumes("", signal, stop - BASELINE_H, stop - 1).sum() or sum(current.values())
+    feed = history.volumes("", signal, first, last).sum() or sum(current.values())
     expected = expect(counts, volumes, np.array([*current.values()], float), window_h)
     now = [post for post in now if post.flag.source in current]
     return Reading(signal, window_h, now, expected, float((counts.sum() + PRIOR_VOICES) / feed))

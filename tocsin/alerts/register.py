@@ -1,10 +1,10 @@
 """The incidents in a store, and the news of them."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
 from itertools import islice
 
 import msgspec
+from msgspec import Struct
 from msgspec.structs import replace
 
 from tocsin.alerts.incident import Change, Incident, Kind, Notice, Severity, Status, Verdict
@@ -15,8 +15,7 @@ from tocsin.store.lease import Lease
 from tocsin.store.store import Store
 
 
-@dataclass(frozen=True)
-class Filter:
+class Filter(Struct, frozen=True):
     """Whatever is left empty matches all."""
 
     first_ms: int | None = None
@@ -55,6 +54,8 @@ def find(store: Store, wanted: Filter | None = None) -> Iterator[Incident]:
 
 def page(store: Store, wanted: Filter, limit: int, after: tuple[int, str] | None = None) -> list[Incident]:
     """`after` is the `raised_ms` and `id` that the page before ended with, so new incidents shift nothing."""
+    if after and (wanted.last_ms is None or after[0] < wanted.last_ms):
+        wanted = replace(wanted, last_ms=after[0])
     return list(islice((one for one in find(store, wanted) if not after or (one.raised_ms, one.id) < after), limit))
 
 

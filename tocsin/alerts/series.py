@@ -3,13 +3,14 @@
 from msgspec import Struct
 from scipy.stats import nbinom
 
+from tocsin.alerts.counting import WINDOWS_H
 from tocsin.alerts.history import SPAN_H, History
 from tocsin.alerts.reading import weigh
 from tocsin.errors import InputError
 from tocsin.store.store import Store
 from tocsin.weeks import HOUR_MS
 
-MAX_POINTS = 1000
+MAX_POINTS = 400
 _BAND = 0.005, 0.995
 
 
@@ -25,13 +26,15 @@ class Point(Struct, frozen=True):
 
 
 def series(store: Store, cell: int, signal: str, first_ms: int, last_ms: int, window_h: int) -> list[Point]:
-    """For a cell and its neighbours, in windows of 1, 6 or 24 hours, of which the last ends with `last_ms`."""
+    """For a cell and its neighbours, in windows of which the last ends with `last_ms`."""
+    if window_h not in WINDOWS_H:
+        raise InputError(f"A window of {window_h} hours is not one that is watched. Choose from {WINDOWS_H}.")
     ends = range(last_ms // HOUR_MS, first_ms // HOUR_MS - 1, -window_h)[::-1]
     if len(ends) > MAX_POINTS:
         raise InputError(f"A series may have {MAX_POINTS:,} points. Choose a shorter period or a longer window.")
     if not ends:
         return []
-    history, points = History(store.grid(), [signal]), []
+    history, points = History(store.grid(), [signal], cell), []
     history.read(store, range(ends[0] - SPAN_H, ends[-1] + 1))
     for end in ends:
         start_ms = (end + 1 - window_h) * HOUR_MS

@@ -6,7 +6,6 @@ import msgspec
 from msgspec.structs import replace
 
 from tocsin.alerts import register
-from tocsin.alerts.counting import WINDOWS_H
 from tocsin.alerts.detector import Detector, Progress
 from tocsin.alerts.history import SPAN_H, History
 from tocsin.alerts.incident import Change, Incident, Status, Verdict
@@ -59,6 +58,8 @@ class Watch:
         while True:
             # Officers change the verdict alone, so their writes and this one never undo each other.
             stored = register.get(self._store, incident.id)
+            if stored and stored.verdict is Verdict.CONFIRMED and change is Change.WITHDRAWN:
+                incident, change = replace(incident, status=Status.OPEN), None  # an officer's word beats the counts
             verdict, told = _respecting(stored.verdict if stored else None, change)
             merged = replace(incident, verdict=verdict, revision=stored.revision if stored else 0)
             if saved := register.save(self._store, replace(merged, exercise=self._exercise), told, lease=self._lease):
@@ -83,10 +84,9 @@ class Watch:
         changed = [hour for hour in span if before is None or counts.get(hour) != before.get(hour)]
         if not changed:
             return []
-        # A backlog has brought volume to the hours before its flagged posts too.
-        first = span[0] if changed[0] < now - 1 else changed[0] - max(WINDOWS_H)
-        quiet = [hour for hour in range(max(first, span[0]), span[-1] + 1) if hour not in changed]
-        new = self._history.read(self._store, changed, quiet)
+        # A backlog may have covered other hours too, with no flagged post in them.
+        unknown = [hour for hour in span if hour not in self._history.activity]
+        new = self._history.read(self._store, changed, [*unknown, *(hour - 1 for hour in changed), now])
         cells = {near for post in new for near in self._history.around(post.flag.cell)}
         # What arrives while this watch runs is news whatever its time, unless a replay is still writing.
         replayed_ms = watch.replayed_ms(self._store)

@@ -11,7 +11,7 @@ from tocsin.settings import Settings
 from tocsin.store import watch
 from tocsin.store.lease import is_held
 from tocsin.store.store import Store, signals_of
-from tocsin.weeks import WEEK_HOURS, now_ms
+from tocsin.weeks import WEEK_HOURS, hours_of, now_ms
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,7 @@ class Scanned:
     incidents: list[Incident]
     """The oldest first."""
     weeks: float
+    """Those without any post are left out."""
     topics: dict[Topic, bool]
     """Whether the store has any of each one's signals."""
 
@@ -36,4 +37,5 @@ def scan_store(
         found = list(register.find(store))
     found.sort(key=lambda incident: (incident.raised_ms, incident.id))
     scored = {topic: not set(signals).isdisjoint(topic.signals) for topic in topics(settings)}
-    return Scanned(found, len(hours) / WEEK_HOURS, scored)
+    weeks = sum(hour in hours for week in store.weeks() for hour in hours_of(week)) / WEEK_HOURS
+    return Scanned(found, weeks, scored)
