@@ -2,6 +2,7 @@
 
 import random
 import resource
+import shutil
 import subprocess
 import tempfile
 import time
@@ -62,28 +63,33 @@ def print_quality(plants, decoys, found, native):
     print_table(["Decoy", "Posts reported"], wrong.items())
 
 
-def toolkit_seconds(program, rows, folder, window_s):
+def toolkit_seconds(program, rows, folder):
     """With its default threshold and one process. Every edge is kept, since a planted pair posts together once."""
     table = [
         {"id": row["id"], "user": row["author_id"], "name": "", "repost": "r" * int(row["retweet"]), "reply": ""}
         | {"text": row["content"], "time": datetime.fromisoformat(row["publish_date"] + "Z").timestamp(), "urls": ""}
         for row in rows
     ]
-    posts, database = write_csv(folder / "toolkit.csv", table), folder / "toolkit.db"
-    network = ["co_similar_tweet", "--time_window", str(window_s), "--min_edge_weight", "1", "--n_cpus", "1"]
-    for name, step in (("reading", ["preprocess", "--format", "csv", posts]), ("network", ["compute", *network])):
-        command = [program, database, *step]
-        yield f"toolkit, {name}", *timed(lambda c=command: subprocess.run(c, check=True, capture_output=True))[1:]
+    posts, read = write_csv(folder / "toolkit.csv", table), folder / "toolkit.db"
+
+    def seconds(*args):
+        return timed(lambda: subprocess.run([program, *map(str, args)], check=True, capture_output=True))[1:]
+
+    yield "toolkit, reading the file", *seconds(read, "preprocess", "--format", "csv", posts)
+    for name, window_s in (("the same 10-minute window", 600), ("its default of one minute", 60)):
+        options = "--time_window", window_s, "--min_edge_weight", 1, "--n_cpus", 1
+        fresh = shutil.copy(read, folder / "network.db")
+        yield f"toolkit, then the network with {name}", *seconds(fresh, "compute", "co_similar_tweet", *options)
 
 
 def main(
     data: Path = DATA,
-    toolkit: Path | None = typer.Option(None, help="The compute_networks of coordination-network-toolkit."),  # noqa: B008
-    toolkit_window_s: int = 600,
+    toolkit: Path | None = None,
     seed: int = 2027,
     mix: str = "final",
     campaigns: int = 400,
 ):
+    """--toolkit is the path of coordination-network-toolkit's `compute_networks`, which may be in another venv."""
     archive = [{"id": str(number), **row} for number, row in enumerate(archive_rows(data))]
     planter = Planter(data, archive, seed, mix)
     plants = [planter.campaign() for _ in range(campaigns)]
@@ -105,7 +111,7 @@ def main(
         )
         print_quality(plants, decoys, found, set().union(*native))
         times = [("tocsin campaigns", *seconds)]
-        times += toolkit_seconds(toolkit, rows, folder, toolkit_window_s) if toolkit else []
+        times += toolkit_seconds(toolkit, rows, folder) if toolkit else []
         print_table(["Step", "Seconds", "CPU seconds"], [(name, f"{a:.1f}", f"{b:.1f}") for name, a, b in times])
 
 
