@@ -15,7 +15,8 @@ from benchmarks.sample import DATA, archive_rows, print_table
 from tests.support import Tocsin, imprint, json_lines, scored, write, write_csv
 from tocsin.agents import stages
 from tocsin.agents.imprints import Imprinter
-from tocsin.alerts.campaigns.finder import DEFAULT_RULE, find_campaigns
+from tocsin.alerts.campaigns.bursts import DEFAULT_RULE
+from tocsin.alerts.campaigns.finder import find_campaigns
 from tocsin.alerts.campaigns.share import coordinated_share
 from tocsin.alerts.copies import group
 from tocsin.app import parts

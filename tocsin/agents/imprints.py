@@ -7,12 +7,13 @@ import html
 import struct
 import unicodedata
 from collections.abc import Iterator, Sequence
-from itertools import islice, starmap
+from itertools import accumulate, chain, islice, starmap
 
 import numpy as np
 import regex
 from rensa import RMinHash
 
+from tocsin.batching import batched
 from tocsin.geo.memo import Memo
 from tocsin.model.cleaning import clean
 from tocsin.records import SKETCH_SLOTS, Imprint, PlacedPost, Post
@@ -29,8 +30,11 @@ _MIN_CORE = 5
 _STEM = 4
 _REMEMBERED = 1 << 18
 _LONGEST_REMEMBERED = 32
-_SKETCHED_AT_ONCE = 32
+_SKETCHED_AT_ONCE = 128
+_HASH_BYTES = 8
 _DIGEST = struct.Struct(f"<{SKETCH_SLOTS}I")
+_PUNCTUATION = '.,:;!?()"«»“”…#'
+_FIRST_UNSPACED = "\u0e00"
 _FIRST_HAN = "\u3400"
 _HASHTAG = regex.compile(r"#(?<![a-z0-9]#)(\w+)")
 _LABEL = regex.compile(r"[^:：|\]】]{1,24}+(?:[:|\]](?=\s)|[：】])")
@@ -40,26 +44,32 @@ _WORD = regex.compile(
 )
 
 
-def _features(token: str) -> Iterator[str]:
+def _features(token: str) -> list[str]:
     """A word of some length counts twice, once by its stem. Where a script has no spaces, pairs of letters do."""
-    for unspaced, word in _WORD.findall(clean(token).casefold()):
+    found = []
+    token = clean(token).casefold()
+    for unspaced, word in [("", token)] if token.isalpha() and max(token) < _FIRST_UNSPACED else _WORD.findall(token):
         if unspaced:
             pairs = (unspaced[at : at + 2] for at in range(max(len(unspaced) - 1, 1)))
             # A letter says half as much as a Han character, so a fixed half of the pairs of letters is left out.
-            yield from (pair for pair in pairs if max(pair) >= _FIRST_HAN or sum(map(ord, pair)) % 2)
+            found += [pair for pair in pairs if max(pair) >= _FIRST_HAN or sum(map(ord, pair)) % 2]
         elif word.isalpha() or not any(map(str.isdigit, word)):  # a serial number would make every copy new
-            yield (letters := unicodedata.normalize("NFD", word))  # a Korean syllable is two or three
-            if len(letters) >= _STEM:
-                yield letters[:_STEM] + "-"
+            letters = unicodedata.normalize("NFD", word)  # a Korean syllable is two or three
+            found += (letters, letters[:_STEM] + "-") if len(letters) >= _STEM else (letters,)
+    return found
 
 
-def _sketches(cores: Sequence[set[int]]) -> Iterator[bytes]:
-    for first in range(0, len(cores), _SKETCHED_AT_ONCE):
-        some = cores[first : first + _SKETCHED_AT_ONCE]
-        rows = RMinHash.digest_matrix_from_token_hash_sets(some, SKETCH_SLOTS, 0).to_rows()
-        slots = np.frombuffer(b"".join(starmap(_DIGEST.pack, rows)), np.uint8)[::4].reshape(len(some), -1)
-        for row, core in zip(slots[:, ::2] << 4 | slots[:, 1::2] & 15, some, strict=True):
-            yield row.tobytes() + min(len(core), 255).to_bytes() if core else b""
+def _sketches(cores: Sequence[bytes]) -> Iterator[bytes]:
+    hashes = np.frombuffer(b"".join(cores), "<u8").astype(np.uint64)
+    counts = [len(core) // _HASH_BYTES for core in cores]
+    owners = np.repeat(np.arange(len(cores), dtype=np.uint64), counts)
+    # With its text's number in place of its top byte, one sort brings a text's repeated features together.
+    marked = np.sort(owners << 56 | hashes >> 8)
+    distinct = np.bincount(owners[np.diff(marked, prepend=~marked[:1]) != 0].astype(int), minlength=len(cores))
+    rows = RMinHash.digest_matrix_from_flat_token_hashes(hashes, [0, *accumulate(counts)], SKETCH_SLOTS, 0).to_rows()
+    slots = np.frombuffer(b"".join(starmap(_DIGEST.pack, rows)), np.uint8)[::4].reshape(len(cores), -1)
+    packed = np.column_stack([slots[:, ::2] << 4 | slots[:, 1::2] & 15, distinct.clip(max=255).astype(np.uint8)])
+    return (row.tobytes() if core else b"" for row, core in zip(packed, cores, strict=True))
 
 
 class Imprinter:
@@ -67,30 +77,36 @@ class Imprinter:
 
     def __init__(self, hasher: Hasher) -> None:
         self._hasher = hasher
-        self._features: Memo[str, int] = Memo(lambda feature: hasher("word", feature) % 2**64, _REMEMBERED)
-        self._tokens = Memo(self._hashed, _REMEMBERED)
+        self._features = Memo(self._hash, _REMEMBERED)
+        self._tokens = Memo(self._hashes, _REMEMBERED)
 
-    def _hashed(self, token: str) -> tuple[int, ...]:
-        return tuple(map(self._features.__getitem__, _features(token)))
+    def _hash(self, feature: str) -> bytes:
+        return self._hasher("word", feature).to_bytes(_HASH_BYTES, "little", signed=True)
 
-    def _words(self, text: str) -> set[int]:
+    def _hashes(self, token: str) -> bytes:
+        if len(token) <= _LONGEST_REMEMBERED and (word := token.strip(_PUNCTUATION)) != token:
+            return self._tokens[word]
+        return b"".join(map(self._features.__getitem__, _features(token)))
+
+    def _words(self, text: str) -> bytes:
+        """The hashes of its features, end to end."""
         tokens = text.split()
         # Where there are no spaces a token is a whole sentence, and remembering those would fill the memory.
         short = max(map(len, tokens), default=0) <= _LONGEST_REMEMBERED
-        return set().union(*map(self._tokens.__getitem__ if short else self._hashed, tokens))
+        return b"".join(map(self._tokens.__getitem__ if short else self._hashes, tokens))
 
-    def _core(self, text: str) -> set[int]:
+    def _core(self, text: str) -> bytes:
         """Copies differ most in labels such as "BREAKING:" and in the hashtags around them, so those go."""
-        bare = text
+        bare, enough = text, _MIN_CORE * _HASH_BYTES
         if "#" in text:
             tokens = text.replace("#", " #").split()
             for end in (0, -1):
                 while tokens and (tokens[end][0] == "#" or not self._words(tokens[end])):
                     del tokens[end]
             bare = " ".join(tokens)
-        if (label := _LABEL.match(bare)) and len(words := self._words(bare[label.end() :])) >= _MIN_CORE:
+        if (label := _LABEL.match(bare)) and len(words := self._words(bare[label.end() :])) >= enough:
             return words
-        return words if len(words := self._words(bare)) >= _MIN_CORE else self._words(text)
+        return words if len(words := self._words(bare)) >= enough else self._words(text)
 
     def _links(self, links: Sequence[str]) -> tuple[int, ...]:
         pages = dict.fromkeys(filter(None, map(canonical, links)))
@@ -104,7 +120,7 @@ class Imprinter:
     def __call__(self, posts: Sequence[Post | PlacedPost]) -> list[Imprint]:
         split = [LINK.split(html.unescape(post.text[:MAX_CHARS])) for post in posts]
         texts = [" ".join(pieces[::2]) for pieces in split]
-        sketches = _sketches([self._core(text) for text in texts])
+        sketches = chain.from_iterable(map(_sketches, batched(map(self._core, texts), _SKETCHED_AT_ONCE)))
         return [
             Imprint(sketch, self._links([*post.links, *pieces[1::2]]), self._hashtags(text), post.repost)
             for post, pieces, text, sketch in zip(posts, split, texts, sketches, strict=True)

@@ -8,15 +8,18 @@ from contextlib import closing
 from functools import cached_property
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from tocsin.agents.imprints import Imprinter
-from tocsin.alerts.campaigns.finder import Campaign, Rule, find_campaigns
+from tocsin.alerts.campaigns.bursts import Rule, in_bursts
+from tocsin.alerts.campaigns.finder import Campaign, find_campaigns
 from tocsin.alerts.campaigns.summary import Summary, in_order, stored_campaigns, summarise
 from tocsin.app import parts
 from tocsin.batching import batched
 from tocsin.errors import InputError
 from tocsin.geo.grid import Grid
 from tocsin.geo.locator import Locator
-from tocsin.records import Location, Post
+from tocsin.records import Imprint, Location, Post
 from tocsin.settings import Settings
 from tocsin.store.store import Store
 from tocsin.store.traces import Trace
@@ -32,6 +35,7 @@ Weeks = tuple[str | None, str | None]
 """The first and the last, either of which may be open."""
 
 _BATCH = 2048
+_LOCATED_AT_ONCE = 128
 _NAME_IN_ID = re.compile(r"(?:(?<=/users/)|(?<=/@))[^/]+")
 
 log = logging.getLogger(__name__)
@@ -49,9 +53,15 @@ class Places:
     def _locator(self) -> Locator:
         return parts.locator(self._settings, parts.area(self._settings))
 
-    def cells(self, posts: Sequence[Post]) -> list[int]:
-        found = self._locator.locate_many([post.text for post in posts], [post.clues for post in posts])
-        return [self._grid.cell(where.lat, where.lon) for where in found if isinstance(where, Location)]
+    def cells(self, posts: Iterable[Post]) -> dict[int, int]:
+        """By key, for those that can be placed."""
+        cells = {}
+        for batch in batched(posts, self._settings.batch_size):
+            found = self._locator.locate_many([post.text for post in batch], [post.clues for post in batch])
+            for post, where in zip(batch, found, strict=True):
+                if isinstance(where, Location):
+                    cells[post.key] = self._grid.cell(where.lat, where.lon)
+        return cells
 
     def names(self, campaign: Summary) -> list[str]:
         """The place with most posts first."""
@@ -66,6 +76,8 @@ class Places:
 
 
 class _Read(Trace, frozen=True, gc=False):
+    """A file's post. It has no cell, and no imprint until it is sorted."""
+
     label: str
     post: Post
 
@@ -77,7 +89,7 @@ def _label(entry: Entry) -> str:
 
 def _originals(
     file: PostFile, hasher: Hasher, weeks: Weeks, deleted: set[int], on_progress: Callable[[], None]
-) -> Iterator[tuple[str, Post]]:
+) -> Iterator[_Read]:
     """The posts that could be in a campaign."""
     first, last = weeks
     authored: Counter[bool] = Counter()
@@ -89,7 +101,8 @@ def _originals(
                 authored[item.author is not None] += 1
                 week = week_of_hour(item.time_ms // HOUR_MS)
                 if item.author and not item.is_repost() and (first or week) <= week <= (last or week):
-                    yield _label(item), item.post(hasher)
+                    post = item.post(hasher)
+                    yield _Read(post.key, post.time_ms, post.author, 0, Imprint(), _label(item), post)
         on_progress()
     if authored[False] and not authored[True]:
         raise InputError(
@@ -100,12 +113,13 @@ def _originals(
         log.warning("Left out %s posts with no author.", f"{authored[False]:,}")
 
 
-def _imprinted(posts: Iterable[tuple[str, Post]]) -> Iterator[_Read]:
+def _imprinted(reads: Iterable[_Read], rule: Rule) -> Iterator[_Read]:
     # Nothing is stored, so the key need not be secret, and a fixed one finds the same campaigns on every machine.
     imprinter = Imprinter(Hasher("campaigns in a file"))
-    for batch in batched(posts, _BATCH):
-        for (label, post), imprint in zip(batch, imprinter([post for _, post in batch]), strict=True):
-            yield _Read(post.key, post.time_ms, post.author, 0, imprint, label, post)
+    # Where too few accounts posted anything at all, no text needs reading.
+    for batch in batched((read for _, read in in_bursts(reads, rule)), _BATCH):
+        for read, imprint in zip(batch, imprinter([read.post for read in batch]), strict=True):
+            yield replace(read, imprint=imprint)
 
 
 def in_file(
@@ -123,17 +137,20 @@ def in_file(
     def texts_of(posts: Sequence[_Read]) -> Iterator[str]:
         return (read.post.text for read in posts if deleted.isdisjoint((read.key, read.author, read.post.alias)))
 
-    def summary(campaign: Campaign[_Read]) -> Summary:
-        cells = places.cells([read.post for read in campaign.posts])
-        return summarise(campaign, cells, texts_of, [read.label for read in campaign.posts])
+    def summaries(campaigns: Iterable[Campaign[_Read]]) -> Iterator[Summary]:
+        for some in batched(campaigns, _LOCATED_AT_ONCE):
+            cells = places.cells(read.post for campaign in some for read in campaign.posts)
+            for campaign in some:
+                own = [cells[read.key] for read in campaign.posts if read.key in cells]
+                yield summarise(campaign, own, texts_of, [read.label for read in campaign.posts])
 
     with closing(Rejects(settings.data_dir)) as rejects, open_posts(path, options, rejects) as file:
 
         def report() -> None:
             on_progress(file.records_read, file.share_read())
 
-        with by_time(_originals(file, parts.hasher(settings), weeks, deleted, report)) as posts:
-            return in_order(map(summary, find_campaigns(_imprinted(posts), rule)))
+        with by_time(_originals(file, parts.hasher(settings), weeks, deleted, report), _Read) as posts:
+            return in_order(summaries(find_campaigns(_imprinted(posts, rule), rule)))
 
 
 def in_store(store: Store, rule: Rule, weeks: Weeks = (None, None)) -> list[Summary]:

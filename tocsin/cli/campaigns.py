@@ -34,7 +34,7 @@ def campaigns(
     data_dir: options.DataDir = None,
 ) -> None:
     """List groups of accounts that posted the same text, link or hashtags within minutes."""
-    from tocsin.alerts.campaigns.finder import Rule
+    from tocsin.alerts.campaigns.bursts import Rule
     from tocsin.app import parts
     from tocsin.app.campaigns import Places, in_file, in_store
     from tocsin.geo.grid import Grid

@@ -5,7 +5,7 @@ import json
 from tests.alerts.campaigns.posts import CLAIM, REWORDED, UNRELATED, burst
 from tests.streams.platforms.payloads import status, tweet_v1
 from tests.support import json_lines, write, write_csv
-from tocsin.alerts.campaigns.finder import Rule
+from tocsin.alerts.campaigns.bursts import Rule
 from tocsin.app.campaigns import Places, in_file, in_store
 from tocsin.geo.grid import Grid
 from tocsin.settings import load_settings

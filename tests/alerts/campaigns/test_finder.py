@@ -8,7 +8,8 @@ from faker import Faker
 from tests.alerts.campaigns.posts import CLAIM, REWORDED, UNRELATED, burst
 from tests.support import imprint
 from tocsin.alerts.campaigns import finder
-from tocsin.alerts.campaigns.finder import Rule, find_campaigns
+from tocsin.alerts.campaigns.bursts import Rule
+from tocsin.alerts.campaigns.finder import find_campaigns
 
 
 def found(posts, *rule):
@@ -74,6 +75,7 @@ def test_campaigns_do_not_depend_on_how_the_stream_is_cut(monkeypatch):
 def test_a_long_stream_is_not_held_in_memory(monkeypatch):
     @dataclass(eq=False)
     class Post:
+        key: int
         time_ms: int
         author: int = 1
         imprint = imprint(CLAIM)
@@ -83,7 +85,7 @@ def test_a_long_stream_is_not_held_in_memory(monkeypatch):
 
     def stream():
         for minute in range(5000):
-            alive.add(post := Post(minute * 60_000))
+            alive.add(post := Post(minute, minute * 60_000))
             most.append(len(alive))
             yield post
 

@@ -1,35 +1,20 @@
 """From posts in order of time to campaigns, holding only the latest posts and the groups that may still grow."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
-from operator import attrgetter
+from itertools import groupby, islice
+from operator import attrgetter, itemgetter
 from typing import Generic, TypeVar
 
+from tocsin.alerts.campaigns.bursts import DEFAULT_RULE, Rule, in_bursts
 from tocsin.alerts.campaigns.matching import Shared, matches
 from tocsin.store.traces import Trace
 
 _CHUNK = 16_384
-_TIME = attrgetter("time_ms")
 
 T = TypeVar("T", bound=Trace)
-
-
-@dataclass(frozen=True)
-class Rule:
-    """How many accounts must post the same within how long."""
-
-    accounts: int = 5
-    minutes: int = 10
-
-    @property
-    def window_ms(self) -> int:
-        return self.minutes * 60_000
-
-
-DEFAULT_RULE = Rule()
 
 
 @dataclass(frozen=True)
@@ -38,26 +23,6 @@ class Campaign(Generic[T]):
     """In order of time."""
     shared: list[Shared]
     """What ties at least a third of them to another."""
-
-
-def _bursts(posts: Sequence[Trace], rule: Rule) -> list[slice]:
-    """Where enough accounts posted within one window, and a window either side for the first and the stragglers."""
-    spans: list[slice] = []
-    accounts: Counter[int | None] = Counter()
-    first = 0
-    for post in posts:
-        accounts[post.author] += 1
-        while post.time_ms - posts[first].time_ms > rule.window_ms:
-            accounts[posts[first].author] -= 1
-            if not accounts[posts[first].author]:
-                del accounts[posts[first].author]
-            first += 1
-        if len(accounts) >= rule.accounts:
-            start = bisect_left(posts, posts[first].time_ms - rule.window_ms, key=_TIME)
-            if spans and start < spans[-1].stop:
-                start = spans.pop().start
-            spans.append(slice(start, bisect_right(posts, post.time_ms + rule.window_ms, key=_TIME)))
-    return spans
 
 
 class _Groups(Generic[T]):
@@ -73,7 +38,7 @@ class _Groups(Generic[T]):
             ones, others = (earlier + offset).tolist(), (later + offset).tolist()
             for number in {*ones, *others}:
                 self._group_of.setdefault(number, {number: posts[number - offset]})
-                self._shared[number].add(shared)
+                self._shared[posts[number - offset].key].add(shared)
             for one, other in zip(ones, others, strict=True):
                 if self._group_of[one] is not self._group_of[other]:
                     small, large = sorted((self._group_of[one], self._group_of[other]), key=len)
@@ -82,14 +47,14 @@ class _Groups(Generic[T]):
 
     def _forget(self, group: dict[int, T], numbers: Iterable[int]) -> None:
         for number in numbers:
-            del group[number], self._group_of[number], self._shared[number]
+            del self._group_of[number]
+            self._shared.pop(group.pop(number).key, None)
 
     def _campaigns(self, group: dict[int, T]) -> Iterator[Campaign[T]]:
-        numbers = sorted(group)
-        posts = [group[number] for number in numbers]
-        for span in _bursts(posts, self._rule):
-            ties = Counter(shared for number in numbers[span] for shared in self._shared[number])
-            yield Campaign(posts[span], [shared for shared in Shared if 3 * ties[shared] >= len(numbers[span])])
+        for _, burst in groupby(in_bursts((group[number] for number in sorted(group)), self._rule), itemgetter(0)):
+            posts = [post for _, post in burst]
+            ties = Counter(shared for post in posts for shared in self._shared[post.key])
+            yield Campaign(posts, [shared for shared in Shared if 3 * ties[shared] >= len(posts)])
 
     def close(self, now_ms: float) -> Iterator[Campaign[T]]:
         """Give up the groups that no post from `now_ms` on can join."""
@@ -113,6 +78,6 @@ def find_campaigns(posts: Iterable[T], rule: Rule = DEFAULT_RULE) -> Iterator[Ca
         recent += fresh
         groups.join(recent, offset, len(recent) - len(fresh))
         yield from groups.close(recent[-1].time_ms)
-        expired = bisect_left(recent, recent[-1].time_ms - rule.window_ms, key=_TIME)
+        expired = bisect_left(recent, recent[-1].time_ms - rule.window_ms, key=attrgetter("time_ms"))
         recent, offset = recent[expired:], offset + expired
     yield from groups.close(float("inf"))

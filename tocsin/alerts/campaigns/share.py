@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from tocsin.alerts.campaigns.finder import DEFAULT_RULE, find_campaigns
+from tocsin.alerts.campaigns.bursts import DEFAULT_RULE
+from tocsin.alerts.campaigns.finder import find_campaigns
 from tocsin.store import coordination
 from tocsin.store.flagged import Flag
 from tocsin.store.store import Store

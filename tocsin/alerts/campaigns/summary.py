@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from tocsin.alerts.campaigns.finder import DEFAULT_RULE, Campaign, Rule, find_campaigns
+from tocsin.alerts.campaigns.bursts import DEFAULT_RULE, Rule
+from tocsin.alerts.campaigns.finder import Campaign, find_campaigns
 from tocsin.alerts.campaigns.matching import Shared
 from tocsin.store.coordination import traces_in
 from tocsin.store.store import Store
