@@ -35,5 +35,5 @@ def pack(post: ScoredPost, flagged: bool) -> bytes:
     return msgspec.msgpack.encode(FlaggedTrace(*common, post.source, post.wording, post.basis, millionths))
 
 
-unpack = msgspec.msgpack.Decoder(Trace).decode
+unpack_list = msgspec.msgpack.Decoder(list[Trace]).decode
 unpack_flagged = msgspec.msgpack.Decoder(FlaggedTrace).decode

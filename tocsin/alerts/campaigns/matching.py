@@ -51,7 +51,7 @@ def _alike(one: NDArray[np.uint8], other: NDArray[np.uint8]) -> NDArray[np.bool_
     equal = (unequal < 16).view(np.uint8) + (unequal & 15 == 0)
     share = similarity(equal.sum(1, np.uint8).astype(float))
     shared = share * (one[:, -1].astype(float) + other[:, -1]) / (1 + share)
-    return np.logical_and(share >= MIN_SIMILARITY, shared >= MIN_SHARED)
+    return np.asarray((share >= MIN_SIMILARITY) & (shared >= MIN_SHARED))
 
 
 def _similar(posts: Sequence[Trace], times: Indexes, window_ms: int, fresh: int) -> Pairs:

@@ -45,10 +45,10 @@ class Summary:
         return f"Summary(start_ms={self.start_ms}, posts={self.posts})"
 
 
-def masked(text: str) -> str:
+def masked(text: str, limit: int = SAMPLE_CHARS) -> str:
     """On one line, without what names an account."""
     line = " ".join(_HANDLE.sub("@…", _ACCOUNT_LINK.sub(r"\1/…", text)).split())
-    return line if len(line) <= SAMPLE_CHARS else line[: SAMPLE_CHARS - 1] + "…"
+    return line if len(line) <= limit else line[: limit - 1] + "…"
 
 
 def summarise(
