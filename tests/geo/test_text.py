@@ -278,6 +278,11 @@ def test_explanation_shows_the_candidates_and_the_reasons(locator):
     assert tripoli["score"] == pytest.approx(sum(tripoli["evidence"].values()), abs=0.05)
 
 
+def test_explanation_says_why_a_sure_town_was_passed_over(locator):
+    (name,) = locator.explain("Strikes on Syria after the Paris attacks", Clues()).steps[0].names
+    assert (name.name, name.decision) == ("paris", "the act is in another area")
+
+
 def test_explanation_of_a_tie_lists_the_namesakes(locator):
     (name,) = locator.explain("Shooting in Springfield", Clues()).steps[0].names
     assert name.decision == "namesakes are tied"

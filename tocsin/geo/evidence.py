@@ -78,7 +78,7 @@ def lack_of_introduction(at: Setting, lexicon: Lexicon) -> Iterator[Evidence]:
         ("a familiar word, not introduced as a place", bare & at.arabic & familiar, -1.4),
     )
     alias = bare & has(at.town.form, ALIAS) & at.spelling.latin & ~at.place.arab & ~at.placed
-    usual = lexicon.frequency(at.place.name * alias, at.spelling.language)
+    usual = lexicon.frequency(at.place.name * alias, at.spelling.language) if alias.any() else 0
     yield "not its usual name", alias & ((at.zipf < usual - 0.7) | (population < 1e6)), -1.5
 
 

@@ -42,7 +42,7 @@ class Explanation(Struct):
     """Each basis tried, in order, up to the one that placed the post."""
 
 
-def _names_read(verdicts: Verdicts, readings: Readings) -> Iterator[NameRead]:
+def _names_read(verdicts: Verdicts, readings: Readings, basis: Basis) -> Iterator[NameRead]:
     at, ranking, chosen = readings.setting, readings.ranking, verdicts.towns[0]
     weights = [(reason, holds, np.broadcast_to(weight, holds.shape)) for reason, holds, weight in readings.evidence]
     spelled = at.page.spell(at.mention.stem, at.mention.size)
@@ -52,7 +52,7 @@ def _names_read(verdicts: Verdicts, readings: Readings) -> Iterator[NameRead]:
         elif readings.tied[row]:
             decision = "namesakes are tied"
         elif chosen < 0:
-            decision = "one of several towns"
+            decision = "the act is in another area" if basis is Basis.TEXT else "one of several towns"
         else:
             decision = "chosen" if at.place.row[row] == chosen else "another town is more likely the scene"
         evidence = {reason: round(float(weight[row]), 2) for reason, holds, weight in weights if holds[row]}
@@ -68,4 +68,6 @@ def describe(basis: Basis, result: Location | Unplaced, verdicts: Verdicts | Non
     if verdicts is None:
         return Step(basis, result)
     areas = list(dict.fromkeys(area.name for area in verdicts.areas_named()[0]))
-    return Step(basis, result, areas, list(_names_read(verdicts, verdicts.readings)) if verdicts.readings else [])
+    return Step(
+        basis, result, areas, list(_names_read(verdicts, verdicts.readings, basis)) if verdicts.readings else []
+    )

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, repeat
 from pathlib import Path
 from typing import Self
 
@@ -16,7 +16,7 @@ from tocsin.geo.local import LocalGazetteers
 from tocsin.geo.names import NEAREST_KM, Names
 from tocsin.geo.nominatim import Nominatim
 from tocsin.geo.places import Place
-from tocsin.geo.reader import TOO_COARSE, UNKNOWN, read
+from tocsin.geo.reader import TOO_COARSE, UNKNOWN, Verdicts, read
 from tocsin.geo.spelling import flag
 from tocsin.geo.support import Hints, hinted
 from tocsin.records import Basis, Clues, Location, Unplaced
@@ -103,7 +103,8 @@ class Locator:
             by_position = {at: hints[row] for at, row in enumerate(rows) if row in hints} if hints else {}
             posts, stated = [texts[row] for row in rows], [clues[row].lang for row in rows]
             parts = read(self._names, posts, stated, by_position, self._interest, prose=True)
-            found = list(chain.from_iterable(verdicts.outcomes(basis) for verdicts in parts))
+            # Unlike a loop, `map` lets go of one part's arrays before the next is read.
+            found = list(chain.from_iterable(map(Verdicts.outcomes, parts, repeat(basis))))
         else:
             said = self._clues.read(basis, clues, rows, hints)
             found = [self._asked(basis, clues[row], said[row]) for row in rows]

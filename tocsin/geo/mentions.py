@@ -54,7 +54,9 @@ def said_elsewhere(mentions: Mentions, condition: Array) -> Array:
 def _cue_before(words: Words, starts: Array) -> Array:
     at = starts - 1
     for _ in range(_MOST_LINKS):
-        at -= has(words.cue[at], cues.LINK) | (words.shape[at] == QUOTE)
+        if not (passed := has(words.cue[at], cues.LINK) | (words.shape[at] == QUOTE)).any():
+            break
+        at -= passed
     cue, earlier, of = words.cue[at], words.cue[at - 1], words.key[starts - 1] == _OF
     nearby = has(cue, cues.ORIGIN) & has(earlier, cues.AT | cues.BEARING)  # недалеко от, بالقرب من
     nearby |= of & has(cue, cues.BEARING)  # north of
@@ -129,7 +131,9 @@ def _spellings(page: Page, runs: Runs, stem: Stems, names: Names) -> tuple[Spell
     # Runs are alike if they have the same words, parted at the same places, in the same language and case.
     manner = (2 * language + capitals).astype(np.uint64)
     identity = np.add.reduceat(joined(manner[owner], 64 * (at - stem.at[owner]), parts), heads)
-    _, distinct, alike = np.unique(identity, return_index=True, return_inverse=True)
+    ways, alike = np.unique(identity, return_inverse=True)
+    distinct = np.empty(len(ways), int)
+    distinct[alike] = np.arange(len(alike))
 
     size, key = runs.size[distinct], runs.key[distinct]
     owner, part = spread(heads[distinct], size)

@@ -19,7 +19,7 @@ from tocsin.records import Basis, Location, Unplaced
 UNKNOWN, TOO_COARSE = Unplaced.UNKNOWN, Unplaced.TOO_COARSE
 _NO_TOWN, _ONLY_AN_AREA = -1, -2
 # Enough to spread the fixed cost of an array operation, and few enough to bound memory.
-_CHARS_AT_ONCE = 250_000
+_CHARS_AT_ONCE = 500_000
 
 
 class Verdicts:

@@ -25,12 +25,12 @@ _MARKS = {
     "_": _JOINER,
     "#": _HASH,
 }
-# Each begins with a fixed character, which `re` finds ten times as fast as one of a set.
+# Each begins with a fixed character, which `re` finds ten times as fast as one of a set. ASCII too is faster.
 _TIDYING: list[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]]] = [
     (re.compile(r"&#?\w{2,8};"), lambda entity: unescape(entity[0]).replace("\n", " ")),
     (re.compile(r"\.(?<=\b[A-Z]\.)(?:[A-Z]\.)+"), lambda dotted: dotted[0].replace(".", "") + " "),
     (re.compile(r"\.(?:(?<=[\s(][^\W\d]\.)|(?<=[\s(][^\W\d][^\W\dA-ZА-Я]\.))"), " "),  # St. Louis, г. Донецк
-    *((re.compile(noise), " | ") for noise in (r"http\S*", r"www\.\S*", r"@\w+", r"-(?<=\s-)(?=\s)")),
+    *((re.compile(noise), " | ") for noise in (r"http[!-~]*+\S*", r"www\.\S*", r"@\w+", r"-(?<=\s-)(?=\s)")),
     *((re.compile(rf"{apostrophe}s\b(?<=\w..)"), "") for apostrophe in "'’"),
 ]
 _LONGEST_UNSPACED = 12
