@@ -50,4 +50,5 @@ FEEDS = {
     "3,000 places, 200 a day": {"places": 3000, "daily": 200},
     "500 places, 100 a day, tenfold for 12 hours a week": {"places": 500, "daily": 100, "rise_every_h": WEEK_HOURS},
     "500 places, 100 a day, one in ten draws another": {"places": 500, "daily": 100, "clumped": 0.1},
+    "500 places, 100 a day, one in three draws another": {"places": 500, "daily": 100, "clumped": 1 / 3},
 }

@@ -44,8 +44,8 @@ class Feed:
         return self
 
     def post(self, hour, posts=1, cell=TOWN, signals=("violence",), minute=None, source="x", **same):
-        """Each has its own author and text, unless `author` or `text` is given."""
-        scores = tuple(0.9 if signal in signals else 0.1 for signal in self.model.thresholds)
+        """Each has its own author and text, unless `author` or `text` is given. `score` is 0.9 unless given."""
+        scores = tuple(same.get("score", 0.9) if signal in signals else 0.1 for signal in self.model.thresholds)
         for _ in range(posts):
             key, text = next(self._keys), same.get("text") or self.text()
             time_ms = at(hour, self.rng.randrange(50) if minute is None else minute)

@@ -37,6 +37,11 @@ def test_two_voices_are_never_enough_and_posts_without_authors_count_by_text(fee
     assert [incident.cell for incident in feed.incidents(report_budget=1000)] == [OTHER_TOWN]
 
 
+def test_doubtful_posts_need_more_voices(feed):
+    feed.post(NOW, 3, score=0.55).post(NOW, 5, OTHER_TOWN, score=0.55)
+    assert [(incident.cell, incident.observed) for incident in feed.incidents()] == [(OTHER_TOWN, 5)]
+
+
 def test_floods_raise_nothing_even_together_and_hide_nothing(feed):
     text = feed.text()
     feed.post(NOW, 500, author=1)
@@ -116,7 +121,10 @@ def test_the_budget_holds_back_small_bursts_and_never_large_ones(store):
     assert len(feed.incidents(report_budget=10)) == 65
     for town in range(10):
         feed.post(69 * DAY + 5, 10, OTHER_TOWN + 20 * town)
-    assert sum(incident.observed == 10 for incident in feed.incidents()) == 10
+    feed.chatter(70 * DAY, 92 * DAY, 2).post(91 * DAY, 3)
+    *_, last = found = feed.incidents()
+    assert sum(incident.observed == 10 for incident in found) == 10
+    assert last.observed == 3, "three calm weeks brought the bar down again"
 
 
 def test_a_users_own_signal_is_watched_once_it_is_named(store):

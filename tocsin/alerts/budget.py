@@ -17,10 +17,11 @@ _AIM = 0.8
 """The budget is a ceiling, so the average must stay under it."""
 _LEAST_TESTS = 100
 """A feed of a few places must not spend its budget on the slightest rise."""
-_MEMORY_WEEKS = 8
+_MEMORY_WEEKS = 3, 26
+"""Either may lower the bar: calm months leave room for a busy week, and a busy month must not deafen the next."""
 _TIE = 0.05
 """Counts are small, so many episodes have nearly the same peak."""
-_MAX_STRETCH = 2.5
+_MAX_RISE = 3
 
 
 class Episode(Struct):
@@ -40,7 +41,7 @@ class Spending(Struct):
     episodes: list[Episode] = []
 
     def forget(self, hour: int) -> None:
-        self.episodes = [past for past in self.episodes if past.last > hour - _MEMORY_WEEKS * WEEK_HOURS]
+        self.episodes = [past for past in self.episodes if past.last > hour - max(_MEMORY_WEEKS) * WEEK_HOURS]
 
 
 def lowest(per_week: float) -> float:
@@ -68,16 +69,20 @@ def chance_bar(history: History, signals: Sequence[str], hour: int, per_week: fl
     return float(brentq(excess, least, 30)) if excess(least := lowest(per_week)) > 0 else least
 
 
+def _needed(spending: Spending, hour: int, per_week: float, weeks: int) -> float:
+    earlier = [past for past in spending.episodes if hour - weeks * WEEK_HOURS <= past.first < hour]
+    allowed = ceil(_AIM * per_week * min(max(hour - spending.since, 0) / WEEK_HOURS + 1, weeks))
+    if len(earlier) < allowed:
+        return 0
+    # Where each week is busier than the last, the past alone would always set the bar too low.
+    overspent = max(sum(past.alerted for past in earlier) / allowed - 1, 0)
+    return sorted(past.peak for past in earlier)[-allowed] + _TIE + overspent
+
+
 def alert_bar(spending: Spending, hour: int, per_week: float, by_chance: float) -> float:
     """Real feeds are burstier than any model, so this is the surprise that would have kept recent weeks in budget.
 
     It has a limit: in a week of many attacks, the budget yields.
     """
-    weeks = min(max(hour - spending.since, 0) / WEEK_HOURS + 1, _MEMORY_WEEKS)
-    earlier, allowed = [past for past in spending.episodes if past.first < hour], ceil(_AIM * per_week * weeks)
-    if len(earlier) < allowed:
-        return by_chance
-    needed = sorted(past.peak for past in earlier)[-allowed] + _TIE
-    # Where each week is busier than the last, the past alone would always set the bar too low.
-    overspent = max(sum(past.alerted for past in earlier) / allowed - 1, 0)
-    return min(max(needed + overspent, by_chance), _MAX_STRETCH * by_chance)
+    needed = min(_needed(spending, hour, per_week, weeks) for weeks in _MEMORY_WEEKS)
+    return min(max(needed, by_chance), by_chance + _MAX_RISE)

@@ -23,7 +23,7 @@ _SPIKE_H = 6
 Array = NDArray[np.float64]
 
 
-def chance(observed: int, mean: float | Array, dispersion: float | Array) -> Array:
+def chance(observed: float, mean: float | Array, dispersion: float | Array) -> Array:
     """Of at least so many, under a negative binomial whose variance is `dispersion` times its mean."""
     return np.asarray(betainc(observed, mean / (dispersion - 1), 1 - 1 / dispersion))
 
@@ -32,7 +32,7 @@ class Expectation(Struct, frozen=True):
     mean: float
     dispersion: float
 
-    def surprise(self, observed: int, window_h: int) -> float:
+    def surprise(self, observed: float, window_h: int) -> float:
         """3 means that chance gives the place such a window once in a thousand weeks."""
         weekly = chance(observed, self.mean, self.dispersion) * WEEK_HOURS / window_h
         return -float(np.log10(max(float(weekly), 1e-300)))

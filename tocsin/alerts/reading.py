@@ -11,6 +11,7 @@ from tocsin.alerts.history import BASELINE_H, History
 from tocsin.alerts.incident import Severity
 from tocsin.alerts.voices import ECHO_H, Heard, voices
 
+_SURE = 0.8
 # The voices that each severity needs, and how many times the expected they must be.
 _SEVERITIES = (Severity.HIGH, 25, 10), (Severity.MEDIUM, 8, 5)
 
@@ -24,8 +25,13 @@ class Reading(Struct, frozen=True):
     """The place's voices for each post of the whole feed, before the window."""
 
     @property
+    def weight(self) -> float:
+        """Its voices, with a doubtful post counted in part. A sealed week has no scores, so its posts count in full."""
+        return sum(min(post.flag.scores[self.signal] / _SURE, 1) if post.flag.key else 1 for post in self.voices)
+
+    @property
     def surprise(self) -> float:
-        return self.expected.surprise(len(self.voices), self.window_h)
+        return self.expected.surprise(self.weight, self.window_h)
 
     @property
     def severity(self) -> Severity:
@@ -70,5 +76,5 @@ def readings(history: History, cell: int, signal: str, hour: int) -> Iterator[Re
     for window_h in WINDOWS_H:
         if recent[-MIN_VOICES].hour > hour - window_h:
             reading = weigh(history, cell, signal, hour, window_h)
-            if reading and len(reading.voices) >= MIN_VOICES and reading.voices[-1].hour == hour:
+            if reading and reading.weight >= MIN_VOICES - 0.5 and reading.voices[-1].hour == hour:
                 yield reading
