@@ -91,7 +91,8 @@ def main(incidents: int = 110, every_s: float = 1, broken: int = 40):
             secret = desk.add(Wish(channel=Webhook(receiver.url)), Origin.OPERATOR).channel.secret
             with Tocsin(settings.data_dir).start("run", f"file:{feed}", stderr=subprocess.DEVNULL) as process:
                 try:
-                    wait_for(lambda: desk.store.hourly_posts(last_hour))
+                    wait_for(lambda: desk.store.hourly_posts(last_hour) or process.poll() is not None)
+                    assert process.poll() is None, "`tocsin run` ended. Run it by hand to see why."
                     time.sleep(5)
                     written = {}
                     for town in places:
