@@ -34,6 +34,7 @@ from tocsin.weeks import HOUR_MS, hours_of, week_of_hour
 Weeks = tuple[str | None, str | None]
 """The first and the last, either of which may be open."""
 
+_DAY_MS = 24 * HOUR_MS
 _BATCH = 2048
 _LOCATED_AT_ONCE = 128
 _NAME_IN_ID = re.compile(r"(?:(?<=/users/)|(?<=/@))[^/]+")
@@ -113,6 +114,21 @@ def _originals(
         log.warning("Left out %s posts with no author.", f"{authored[False]:,}")
 
 
+def _timed(name: str, reads: Iterable[_Read], rule: Rule) -> Iterator[_Read]:
+    """With dates alone, all of a day's posts would seem to come at once."""
+    days, clocked = set(), False
+    for read in reads:
+        day, clock_ms = divmod(read.time_ms, _DAY_MS)
+        days.add(day)
+        clocked |= clock_ms > 0
+        yield read
+    if len(days) > 1 and not clocked and rule.window_ms < _DAY_MS:
+        raise InputError(
+            f"{name} has dates but no times of day, so minutes cannot be told apart. Pass --column time=NAME if "
+            "another column has them, or --window 1440 to compare posts up to a day apart."
+        )
+
+
 def _imprinted(reads: Iterable[_Read], rule: Rule) -> Iterator[_Read]:
     # Nothing is stored, so the key need not be secret, and a fixed one finds the same campaigns on every machine.
     imprinter = Imprinter(Hasher("campaigns in a file"))
@@ -149,7 +165,8 @@ def in_file(
         def report() -> None:
             on_progress(file.records_read, file.share_read())
 
-        with by_time(_originals(file, parts.hasher(settings), weeks, deleted, report), _Read) as posts:
+        originals = _originals(file, parts.hasher(settings), weeks, deleted, report)
+        with by_time(_timed(file.name, originals, rule), _Read) as posts:
             return in_order(summaries(find_campaigns(_imprinted(posts, rule), rule)))
 
 

@@ -2,11 +2,14 @@ import csv
 import io
 import json
 
+import pytest
+
 from tests.alerts.campaigns.posts import CLAIM, REWORDED, UNRELATED, burst
 from tests.streams.platforms.payloads import status, tweet_v1
 from tests.support import json_lines, write, write_csv
 from tocsin.alerts.campaigns.bursts import Rule
 from tocsin.app.campaigns import Places, in_file, in_store
+from tocsin.errors import InputError
 from tocsin.geo.grid import Grid
 from tocsin.settings import load_settings
 from tocsin.tables import ReadOptions
@@ -50,6 +53,11 @@ def test_a_file_in_any_order_with_unplaced_posts_and_no_model(cli, tmp_path):
 def test_a_file_with_no_authors_is_refused(cli, tmp_path):
     path = write_csv(tmp_path / "posts.csv", [{"time": "2015-11-13", "text": CLAIM, "who": "a"}])
     assert "--column author=NAME" in cli("campaigns", path, status=2).stderr
+
+
+def test_a_file_with_dates_alone_is_refused(tmp_path):
+    with pytest.raises(InputError, match="no times of day"):
+        in_payloads(tmp_path, rows(REWORDED, "a", time="2015-11-13") + rows(UNRELATED, "b", time="2015-11-14"))
 
 
 def test_the_store_as_csv(cli, writer):
