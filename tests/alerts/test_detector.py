@@ -1,7 +1,9 @@
 import pytest
 
 from tests.alerts.feeds import DAY, OTHER_TOWN, TOWN, Feed, at
+from tests.support import imprint
 from tocsin.alerts.campaigns.share import weekly_shares
+from tocsin.alerts.copies import group
 from tocsin.alerts.incident import Change, Kind, Severity, Status
 from tocsin.geo.grid import Grid
 from tocsin.records import Basis, ModelInfo
@@ -50,6 +52,16 @@ def test_floods_raise_nothing_even_together_and_hide_nothing(feed):
         feed.post(NOW + copy % 30, cell=TOWN + copy % 2, text=reworded)
     feed.post(NOW, 8, OTHER_TOWN)
     assert [incident.cell for incident in feed.incidents()] == [OTHER_TOWN]
+
+
+def test_a_reworded_flood_is_one_voice(feed):
+    words = ["Huge", "blast", "at", "the", "central", "market", "in", "Lyon", "many", "are", "killed"]
+    fillers = ["awful", "pray", "share", "urgent", "really", "confirmed"]
+    texts = [" ".join(feed.rng.sample(words, 8) + feed.rng.sample(fillers, 2)) for _ in range(300)]
+    assert len(set(group([imprint(text).sketch for text in texts]))) >= 4
+    for text in texts:
+        feed.post(NOW, text=text)
+    assert feed.incidents() == []
 
 
 @pytest.mark.parametrize("rises", [True, False])

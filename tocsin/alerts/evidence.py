@@ -14,6 +14,8 @@ from tocsin.store.flagged import Flag, flagged
 from tocsin.store.store import Store
 from tocsin.weeks import HOUR_MS
 
+_SHOWN_CHARS = 2000
+
 
 class Exhibit(Struct, frozen=True):
     """One post that stands for its near-duplicates."""
@@ -63,7 +65,7 @@ def exhibits(store: Store, incident: Incident) -> list[Exhibit]:
         first = min(copies, key=lambda flag: flag.repost)
         score = max(first.scores.get(signal, 0) for signal in incident.signals)
         post = kept[first.key]
-        text = masked(post.text)
+        text = masked(post.text, _SHOWN_CHARS)
         found.append(Exhibit(post_id(first.key), post.time_ms, len(copies), post.source, post.basis, score, text))
     # Among equally clear reports, the earliest are those that raised the alert.
     return sorted(found, key=lambda post: (-round(post.score, 1), post.time_ms))

@@ -57,8 +57,7 @@ def surges(history: History, topic: Topic, spending: Spending, hour: int, cells:
         reading
         for cell in sorted(cells)
         for signal in topic.signals
-        for reading in readings(history, cell, signal, hour)
-        if reading.surprise >= lowest(topic.per_week)
+        for reading in readings(history, cell, signal, hour, lowest(topic.per_week))
     ]
     if not found:
         return []
