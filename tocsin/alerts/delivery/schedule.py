@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from tocsin.alerts.delivery.message import CANCELS
 from tocsin.alerts.delivery.outbox import Entry, Outbox, Stage, State
-from tocsin.streams.collectors.failures import doubling
+from tocsin.backoff import doubling
 from tocsin.weeks import HOUR_MS
 
 MAX_PENDING = 1000

@@ -18,9 +18,9 @@ import standardwebhooks
 
 from tocsin.alerts.delivery import guard
 from tocsin.alerts.delivery.outcome import Outcome, too_slow
+from tocsin.backoff import asked_s
 from tocsin.errors import InputError
 from tocsin.settings import is_loopback
-from tocsin.streams.collectors.failures import refusal
 
 _CONNECT_S = 5
 _OBJECTIONS = (400, 413, 415, 422)
@@ -83,8 +83,7 @@ def _judge(answer: httpx.Response) -> Outcome:
     if answer.is_success:
         return Outcome()
     hint = ", a redirect, which is not followed" if 300 <= status < 400 else ""
-    pause_s = refusal(status, answer.headers).retry_after_s
-    return Outcome(f"HTTP {status}{hint}", status == 504, status in _OBJECTIONS, status == 410, pause_s)
+    return Outcome(f"HTTP {status}{hint}", status == 504, status in _OBJECTIONS, status == 410, asked_s(answer.headers))
 
 
 def _explain(error: BaseException | None) -> str:

@@ -1,11 +1,8 @@
 """Why a connection ended, and how long to wait before the next."""
 
-import time
 from collections.abc import Mapping
-from contextlib import suppress
-from email.utils import parsedate_to_datetime
 
-_LONGEST_PAUSE_S = 3600
+from tocsin.backoff import LONGEST_ASKED_S, asked_s
 
 
 class DroppedError(Exception):
@@ -14,24 +11,13 @@ class DroppedError(Exception):
     def __init__(self, why: str, status: int | None = None, retry_after_s: float = 0) -> None:
         super().__init__(why)
         self.status = status
-        self.retry_after_s = min(retry_after_s, _LONGEST_PAUSE_S)
-
-
-def _retry_after_s(headers: Mapping[str, str]) -> float:
-    with suppress(ValueError, LookupError):
-        if written := headers.get("retry-after"):
-            return int(written) if written.isdecimal() else parsedate_to_datetime(written).timestamp() - time.time()
-    return 0
+        self.retry_after_s = min(retry_after_s, LONGEST_ASKED_S)
 
 
 def refusal(status: int, headers: Mapping[str, str], retry_after_s: float = 0) -> DroppedError:
-    return DroppedError(f"HTTP {status}", status, max(retry_after_s, _retry_after_s(headers)))
+    return DroppedError(f"HTTP {status}", status, max(retry_after_s, asked_s(headers)))
 
 
 def network_failure(error: Exception) -> DroppedError:
     """Only the error's kind is kept: its message may quote a URL with a token, or a post."""
     return DroppedError(type(error).__name__)
-
-
-def doubling(first_s: float, longest_s: float, failures: int) -> float:
-    return min(first_s * 2.0 ** min(failures, 20), longest_s)

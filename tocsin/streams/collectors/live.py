@@ -8,9 +8,10 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
+from tocsin.backoff import doubling
 from tocsin.errors import InputError, RowError
 from tocsin.streams.collectors.base import Chunk
-from tocsin.streams.collectors.failures import DroppedError, doubling
+from tocsin.streams.collectors.failures import DroppedError
 from tocsin.streams.collectors.inbox import Closed, Inbox
 from tocsin.streams.collectors.settings import Server
 from tocsin.streams.items import BadPayload, Item

@@ -8,8 +8,9 @@ import time
 import httpx
 import msgspec
 
+from tocsin.backoff import doubling
 from tocsin.errors import InputError, RowError
-from tocsin.streams.collectors.failures import DroppedError, doubling, refusal
+from tocsin.streams.collectors.failures import DroppedError, refusal
 from tocsin.streams.collectors.live import LiveCollector, Session, Waits, decoded
 from tocsin.streams.collectors.settings import load_source_settings, required_token, server_at
 from tocsin.streams.collectors.web import web_client

@@ -4,8 +4,9 @@ import logging
 import time
 from typing import NoReturn
 
+from tocsin.backoff import doubling
 from tocsin.errors import InputError
-from tocsin.streams.collectors.failures import DroppedError, doubling
+from tocsin.streams.collectors.failures import DroppedError
 from tocsin.streams.collectors.live import LiveCollector, Session, Waits, decoded
 from tocsin.streams.collectors.settings import load_source_settings
 from tocsin.streams.collectors.x_api import REMEDY, XApi
