@@ -62,13 +62,9 @@ class Where:
     buffer_km: float | None
 
     def area(self, settings: Settings) -> areas.Area:
-        if (
-            sum(one is not None for one in (self.place, self.point, self.polygon, self.route, self.countries or None))
-            > 1
-        ):
-            raise InputError(
-                "Give one of --place, --point, --polygon, --route and --country. Subscribe again for more."
-            )
+        given = self.place, self.point, self.polygon, self.route, self.countries or None
+        if sum(one is not None for one in given) > 1:
+            raise InputError("Give one of --place, --point, --polygon, --route and --country to a subscription.")
         if self.radius_km is not None and self.place is None and self.point is None:
             raise InputError("--radius-km needs --place or --point.")
         if self.buffer_km is not None and not self.route:
@@ -96,7 +92,7 @@ def _revealed(value: str, option: str) -> str:
     if source == "env":
         value = os.environ.get(name, "")
     elif source == "file":
-        with Path(name).expanduser().open(encoding="utf-8-sig", errors="replace") as file:
+        with Path(os.path.expanduser(name)).open(encoding="utf-8-sig", errors="replace") as file:  # noqa: PTH111
             value = file.read(_LONGEST_SECRET)
     if not value.strip():
         raise InputError(f"{option} is empty, or names a variable or a file that is. Give it a value.")

@@ -1,11 +1,11 @@
 """`subscriptions`: who is told of what, and what became of each notification."""
 
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Exit, Option, Typer
 
+from tocsin.alerts.delivery.outcome import Stage
 from tocsin.alerts.incident import Severity
 from tocsin.cli import options
 from tocsin.cli.listing import print_rows
@@ -19,14 +19,6 @@ _TO, _AREA, _WHAT = (
     "Alerts",
 )
 Id = Annotated[str, Argument(metavar="ID", help="The subscription's id.")]
-
-
-class Status(StrEnum):
-    PENDING = "pending"
-    HELD = "held"
-    DELIVERED = "delivered"
-    FAILED = "failed"
-    SKIPPED = "skipped"
 
 
 @app.command()
@@ -83,10 +75,13 @@ def add(
     )
     with subscribing.open_desk(settings) as desk:
         added = desk.add(wish, Origin.OPERATOR)
+        queued = desk.notifications(added.id)
     made = added.channel.secret if isinstance(added.channel, Webhook) and secret is None else None
     print_rows(["id", "area", "secret"], [(added.id, str(added.area), made)], output)
     if made:
         report("Give the secret to the receiver now: it is not shown again.")
+    for one in queued:
+        report(f"Already open, and queued for it: {one.signal}, {one.place} ({one.incident}).")
 
 
 @app.command("list")
@@ -132,7 +127,7 @@ def remove(subscription: Id, data_dir: options.DataDir = None) -> None:
 @app.command()
 def outbox(
     subscription: Annotated[str | None, Argument(metavar="[ID]", help="One subscription. By default, all.")] = None,
-    status: Annotated[Status | None, Option(help="Only these.")] = None,
+    status: Annotated[Stage | None, Option(help="Only these.")] = None,
     output: options.Output = options.Format.TABLE,
     data_dir: options.DataDir = None,
 ) -> None:
@@ -140,11 +135,10 @@ def outbox(
     from msgspec.structs import astuple
 
     from tocsin.alerts.delivery.listing import Notification
-    from tocsin.alerts.delivery.outbox import Stage
     from tocsin.app.subscribing import open_desk
 
     with open_desk(options.settings(data_dir=data_dir)) as desk:
-        rows = desk.notifications(subscription, Stage(status) if status else None)
+        rows = desk.notifications(subscription, status)
     print_rows(Notification.__struct_fields__, map(astuple, rows), output)
 
 

@@ -5,12 +5,13 @@ that has moved, so any number of processes may deliver with no leader among them
 """
 
 import threading
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 import msgspec
 from msgspec import Struct
 
+from tocsin.errors import InputError
 from tocsin.store import incidents, keys
 from tocsin.store.store import Store
 
@@ -22,6 +23,16 @@ _STATES = f"{keys.PREFIX}outbox:states"
 _FAN_OUT = f"{keys.PREFIX}outbox:fan-out"
 
 _Command = tuple[str | bytes | int, ...]
+
+
+class Queued(NamedTuple):
+    """A new entry, with which its subscription joins the incident's audience."""
+
+    subscription: str
+    incident: str
+    id: str
+    body: bytes
+
 
 _COMMIT = """
 local guard, expected, groups = unpack(cmsgpack.unpack(ARGV[1]))
@@ -36,10 +47,14 @@ end
 return 1
 """
 _ADD = """
-if redis.call('HEXISTS', KEYS[1], ARGV[1]) == 1 then return 1 end
-if redis.call('HLEN', KEYS[1]) >= tonumber(ARGV[3]) then return 0 end
-redis.call('HSET', KEYS[1], ARGV[1], ARGV[2])
-return redis.call('HSET', KEYS[2], ARGV[1], 0)
+local subscription, body, limit, after, commands = unpack(ARGV)
+if redis.call('HEXISTS', KEYS[1], subscription) == 1 then return 'added' end
+if redis.call('HLEN', KEYS[1]) >= tonumber(limit) then return 'full' end
+if #redis.call('XRANGE', KEYS[3], '(' .. after, '+', 'COUNT', 1) > 0 then return 'stale' end
+redis.call('HSET', KEYS[1], subscription, body)
+redis.call('HSET', KEYS[2], subscription, 0)
+for _, command in ipairs(cmsgpack.unpack(commands)) do redis.call(unpack(command)) end
+return 'added'
 """
 _REMOVE = """
 for i = 1, 3 do redis.call('HDEL', KEYS[i], ARGV[1]) end
@@ -86,19 +101,33 @@ def _told(incident: str) -> str:
     return f"{keys.PREFIX}told:{incident}"
 
 
+def _queue(entry: Queued) -> list[_Command]:
+    return [
+        ("HSET", _pending(entry.subscription), entry.id, entry.body),
+        ("HSETNX", _told(entry.incident), entry.subscription, ""),
+        ("EXPIRE", _told(entry.incident), _TOLD_S),
+    ]
+
+
+def _written(commands: Iterable[_Command]) -> list[list[str]]:
+    """Lua's MessagePack knows no binary type, and would round a long number."""
+    return [[part.decode() if isinstance(part, bytes) else str(part) for part in command] for command in commands]
+
+
 def _commit(store: Store, guard: tuple[str, str], expected: str, groups: dict[str, list[_Command]]) -> bool:
     """A group is one subscription's commands, left out if it was removed; those under "" always run."""
-    # Lua's MessagePack knows no binary type, and would round a long number.
-    written = [
-        (subscription, [[part.decode() if isinstance(part, bytes) else str(part) for part in c] for c in commands])
-        for subscription, commands in groups.items()
-    ]
+    written = [(subscription, _written(commands)) for subscription, commands in groups.items()]
     return bool(store.call("EVAL", _COMMIT, 1, _VERSIONS, msgspec.msgpack.encode([guard, expected, written])))
 
 
-def add(store: Store, subscription: str, body: bytes, limit: int) -> bool:
-    """False if there are `limit` already."""
-    return bool(store.call("EVAL", _ADD, 2, _SUBSCRIPTIONS, _VERSIONS, subscription, body, limit))
+def add(store: Store, subscription: str, body: bytes, limit: int, after: str, entries: Iterable[Queued]) -> bool:
+    """With its first entries, or False if `after` is no longer the last notice, since it could miss the next."""
+    commands = msgspec.msgpack.encode(_written(command for entry in entries for command in _queue(entry)))
+    names = _SUBSCRIPTIONS, _VERSIONS, incidents.Stream.NOTICES
+    outcome = store.call("EVAL", _ADD, len(names), *names, subscription, body, limit, after, commands)
+    if outcome == b"full":
+        raise InputError(f"There are {limit} subscriptions, which is the limit. Remove one.")
+    return bool(outcome == b"added")
 
 
 def remove(store: Store, subscription: str) -> None:
@@ -157,11 +186,8 @@ def cursor(store: Store) -> str:
     return str(stored.decode()) if stored else incidents.START
 
 
-def fan_out(store: Store, after: str, at: str, incident: str, entries: Sequence[tuple[str, str, bytes]]) -> bool:
-    """Queue each (subscription, id, body) and move the cursor on, or neither: False if it is not at `after`."""
-    groups: dict[str, list[_Command]] = {
-        subscription: [("HSET", _pending(subscription), entry, body), ("HSETNX", _told(incident), subscription, "")]
-        for subscription, entry, body in entries
-    }
-    groups[""] = [("HSET", _FAN_OUT, "cursor", at), ("EXPIRE", _told(incident), _TOLD_S)]
+def fan_out(store: Store, after: str, at: str, entries: Iterable[Queued]) -> bool:
+    """Queue one notice's entries and move the cursor on, or neither: False if it is not at `after`."""
+    groups = {entry.subscription: _queue(entry) for entry in entries}
+    groups[""] = [("HSET", _FAN_OUT, "cursor", at)]
     return _commit(store, (_FAN_OUT, "cursor"), "" if after == incidents.START else after, groups)

@@ -19,7 +19,6 @@ STEPS = {
 }
 
 if __name__ == "__main__":
-    courier.CLAIM_MARGIN_MS = 0
     if step := STEPS.get(sys.argv[1]):
         setattr(*step, lambda *args: os.kill(os.getpid(), signal.SIGKILL))
     with parts.store(load_settings()) as store:

@@ -35,7 +35,7 @@ class Request(NamedTuple):
 
 
 class Receiver(ThreadingHTTPServer):
-    """Answers with `status` and `headers`. On /hang it never answers, and on /drip and /flood it never finishes."""
+    """Answers with `status` and `headers`, or hangs up if that is None. On /hang, /drip and /flood it never ends."""
 
     request_queue_size = 1024
 
@@ -68,6 +68,8 @@ class _Handler(BaseHTTPRequestHandler):
         server, body = self.server, self.rfile.read(int(self.headers["content-length"]))
         status = server.status
         server.requests.append(Request(self.path, {k.lower(): v for k, v in self.headers.items()}, body, time.time()))
+        if status is None:
+            return
         with suppress(OSError):
             if self.path == "/hang":
                 server.released.wait()
@@ -87,7 +89,7 @@ class _Handler(BaseHTTPRequestHandler):
 class MailServer:
     def __init__(self):
         self.mails, self.answer = [], "250 OK"
-        self._controller = Controller(self, hostname="127.0.0.1", port=free_port(), server_hostname="localhost")
+        self._controller = Controller(self, "127.0.0.1", free_port(), server_hostname="localhost", ready_timeout=60)
         self.url = f"mailto://127.0.0.1:{self._controller.port}?from=tocsin@example.org"
 
     async def handle_DATA(self, server, session, envelope):  # noqa: N802

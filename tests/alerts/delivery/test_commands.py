@@ -21,16 +21,17 @@ def run(store, cli):
 
 def test_from_add_to_remove(cli, run, world, receiver):
     options = "--place", "Aleppo", "--signal", "violence,airstrike", "--webhook", "env:HOOK", "--format", "jsonl"
-    (added,) = json_lines(cli("subscriptions", "add", *options, env={"HOOK": f"{receiver.url}/HIDDEN"}).stdout)
+    nearby, elsewhere = world.raise_(lat=36.2, lon=37.15, place="Aleppo"), world.raise_()
+    result = cli("subscriptions", "add", *options, env={"HOOK": f"{receiver.url}/HIDDEN"})
+    (added,) = json_lines(result.stdout)
+    assert f"Already open, and queued for it: violence, Aleppo ({nearby.id})." in result.stderr
+    assert f"({elsewhere.id})" not in result.stderr
     assert added["area"].startswith("25 km around Aleppo, SY (36.2")
     run("test", added["id"])
     assert receiver.requests[0].verified(added["secret"]).path == "/HIDDEN"
     receiver.status = 404
     run("test", added["id"], status=1)
 
-    world.raise_(lat=36.2, lon=37.15)
-    world.raise_()
-    world.fan_out()
     (row,) = json_lines(run("outbox", "--status", "pending", "--format", "jsonl"))
     assert run("retry", row["id"]).startswith("Queued 1")
     listed = run("list")
@@ -60,6 +61,9 @@ def test_a_secret_from_a_file_is_used_and_not_shown(run, receiver, tmp_path):
         ("--webhook URL --secret HIDDEN", "whsec_"),
         ("--apprise nothing://127.0.0.1/HIDDEN", "Apprise cannot read"),
         ("--apprise MAIL&to=a@example.org,b@example.org", "several recipients"),
+        ("--apprise MAIL,MAIL", "several URLs"),
+        ("--apprise MAIL&to=nobody", "Check the recipient"),
+        ("--webhook URL --name \udcff", "must be UTF-8"),
         ("--email duty@example.org", "TOCSIN_SMTP_URL"),
         ("--email a@example.org,b@example.org", "one e-mail address"),
         ("--webhook URL --signal violance", 'the signal "violance"'),

@@ -14,7 +14,7 @@ def alerts(request):
 
 @pytest.fixture
 def subscription(world):
-    return world.subscribe(digest=Daily((world.now() // 3_600_000 + 12) % 24))
+    return world.subscribe(name="Desk", digest=Daily((world.now() // 3_600_000 + 12) % 24))
 
 
 def test_one_message_a_day_with_the_latest_word_on_each(world, receiver, subscription):
@@ -30,7 +30,7 @@ def test_one_message_a_day_with_the_latest_word_on_each(world, receiver, subscri
     first, second = (request.verified(subscription.channel.secret) for request in receiver.requests)
     assert alerts(first) == {"growing": ("new", "escalated"), "over": ("new", "closed")}
     assert alerts(second) == {"growing": ("cancel", "retracted")}
-    assert first.json["data"]["title"].startswith("Tocsin digest: reports 1, warnings 1, feed alerts 0, cancelled 0")
+    assert first.json["data"]["title"].startswith("Tocsin digest for Desk: reports 1, warnings 1, feed alerts 0,")
 
 
 def test_a_silent_feed_is_in_every_digest_until_it_is_back(world, receiver, subscription):
@@ -42,6 +42,13 @@ def test_a_silent_feed_is_in_every_digest_until_it_is_back(world, receiver, subs
     world.deliver(after_s=DAY_S)
     heard = [alerts(request).get("feed") for request in receiver.requests]
     assert heard == [("new", "raised"), ("update", "raised"), ("update", "closed"), None]
+
+
+def test_the_first_digest_has_what_was_already_open(world, receiver):
+    world.raise_(id="feed", **SILENCE)
+    world.subscribe(digest=Daily((world.now() // 3_600_000 + 12) % 24))
+    world.deliver(after_s=DAY_S / 2)
+    assert list(map(alerts, receiver.requests)) == [{"feed": ("new", "ongoing")}]
 
 
 def test_what_was_dismissed_is_not_repeated(world, receiver, subscription):

@@ -2,7 +2,7 @@ import pytest
 
 from tocsin.alerts.delivery import desk, schedule
 from tocsin.alerts.delivery.desk import UnknownIdError
-from tocsin.alerts.delivery.outbox import Stage
+from tocsin.alerts.delivery.outcome import Stage
 from tocsin.alerts.incident import Change, Severity
 from tocsin.store import outbox
 from tocsin.weeks import HOUR_MS
@@ -132,5 +132,6 @@ def test_removing_leaves_nothing_to_send(world, receiver):
     world.change(raised, Change.CLOSED)
     world.deliver()
     assert receiver.requests == world.store.call("KEYS", f"*{subscription.id}*") == []
-    with pytest.raises(UnknownIdError):
-        world.desk.retry(subscription.id)
+    for unknown in (subscription.id, "\udcff"):
+        with pytest.raises(UnknownIdError):
+            world.desk.retry(unknown)

@@ -7,6 +7,7 @@ from prometheus_client import REGISTRY
 
 from tests.alerts.delivery.world import World
 from tests.support import wait_for
+from tocsin.alerts.delivery import dispatcher
 from tocsin.alerts.delivery.outbox import entry_id
 from tocsin.alerts.delivery.subscription import Email, Service
 from tocsin.alerts.incident import Change
@@ -34,10 +35,10 @@ def delivering(store, copies=1, **settings):
 @pytest.mark.parametrize(
     ("step", "arrivals"), [("incident written", 1), ("fanned out", 1), ("claimed", 1), ("sending", 2), ("sent", 2)]
 )
-def test_after_kill_9_it_arrives_under_the_same_id(world, receiver, cli, step, arrivals):
+def test_after_kill_9_it_arrives_under_the_same_id(world, receiver, cli, monkeypatch, step, arrivals):
     subscription = world.subscribe("/hang" if step == "sending" else "/")
     raised = world.raise_()
-    with cli.start(step, module="tests.alerts.delivery.crashing", env={"TOCSIN_SEND_TIMEOUT_S": "1"}) as process:
+    with cli.start(step, module="tests.alerts.delivery.crashing") as process:
         try:
             if step == "sending":
                 wait_for(lambda: receiver.requests, every_s=0.005)
@@ -47,7 +48,10 @@ def test_after_kill_9_it_arrives_under_the_same_id(world, receiver, cli, step, a
             process.kill()
     receiver.released.set()
     assert "delivered" not in world.statuses()
+    monkeypatch.setattr(dispatcher, "now_ms", world.now)
     with delivering(world.store):
+        wait_for(world.statuses)
+        world.skip(600)  # past the dead process's claim
         wait_for(lambda: world.statuses() == ["delivered"])
     ids = [request.verified(subscription.channel.secret).id for request in receiver.requests]
     assert ids == [entry_id(subscription.id, f"{raised.id}-1")] * arrivals
@@ -60,7 +64,7 @@ def test_after_kill_9_a_mail_is_repeated_under_the_same_id(world, mail, cli):
     world.raise_()
     env = {"TOCSIN_SMTP_URL": mail.url}
     assert cli.start("sent", module="tests.alerts.delivery.crashing", env=env).wait(60) == -signal.SIGKILL
-    world.deliver(after_s=30)
+    world.deliver(after_s=600)
     assert [one["X-Tocsin-Id"] for one in mail.mails] == [world.desk.notifications()[0].id] * 2
 
 
@@ -103,7 +107,7 @@ def test_an_outage_of_redis_during_a_send_repeats_nothing(valkey, receiver, tmp_
         wait_for(lambda: receiver.requests)
         server.kill()
         receiver.released.set()
-        threading.Event().wait(2)
+        threading.Event().wait(1)
         server.start()
         world.change(raised, Change.RETRACTED)
         wait_for(lambda: world.statuses() == ["delivered"] * 2)

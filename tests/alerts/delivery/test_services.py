@@ -50,15 +50,16 @@ def test_real_names_still_read(name):
 def test_failures_are_explained_without_the_url(world, receiver, mail, monkeypatch):
     monkeypatch.setattr(logging.root, "handlers", [logging.StreamHandler(log := io.StringIO())])
     receiver.status, mail.answer = 403, "550 HIDDEN"
-    world.configure(send_timeout_s=2)
     problems = {
         f"json://me:HIDDEN@127.0.0.1:{receiver.server_port}/HIDDEN?optional=yes&retry=3": "HTTP 403",
         f"json://127.0.0.1:{free_port()}/HIDDEN": "connection refused",
-        f"json://127.0.0.1:{receiver.server_port}/hang": "no answer within 2 s",
         f"{mail.url}&to=duty@example.org": "SMTP 550",
     }
     assert {url: world.desk.test(world.subscribe(Service(url)).id).problem for url in problems} == problems
-    assert len(receiver.requests) == 2
+    assert len(receiver.requests) == 1
+    world.configure(send_timeout_s=0.2)
+    hanging = world.subscribe(Service(f"json://127.0.0.1:{receiver.server_port}/hang"))
+    assert world.desk.test(hanging.id).problem == "no answer within 0.2 s"
     assert "HIDDEN" not in f"{world.desk.subscriptions()} {log.getvalue()}"
 
 

@@ -36,9 +36,11 @@ def test_a_redirect_is_not_followed(world, receiver):
     assert len(receiver.requests) == 1
 
 
-@pytest.mark.parametrize(("path", "problem"), [("/drip", "no answer within 1 s"), ("/flood", "")])
-def test_an_answer_without_end(world, path, problem):
-    world.configure(send_timeout_s=1)
+@pytest.mark.parametrize(
+    ("path", "timeout_s", "problem"), [("/drip", 0.3, "no answer within 0.3 s"), ("/flood", 60, "")]
+)
+def test_an_answer_without_end(world, path, timeout_s, problem):
+    world.configure(send_timeout_s=timeout_s)
     assert world.desk.test(world.subscribe(path).id).problem == problem
 
 
@@ -96,7 +98,7 @@ def test_it_connects_to_the_checked_address_and_verifies_the_name(world, monkeyp
     authority.configure_trust(ours)
     authority.issue_cert("hook.test").configure_cert(theirs)
     monkeypatch.setattr(webhook, "_tls", lambda: ours)
-    world.configure(api_allow_networks="127.0.0.1", send_timeout_s=1)
+    world.configure(api_allow_networks="127.0.0.1")
     with Receiver(theirs) as receiver:
         urls = [f"https://{host}:{receiver.server_port}/{path}" for host, path in _TLS_CASES]
         right, wrong, slow = (world.subscribe(Webhook(url), Origin.API).id for url in urls)
@@ -105,4 +107,5 @@ def test_it_connects_to_the_checked_address_and_verifies_the_name(world, monkeyp
         assert lookups == ["hook.test", "127.0.0.1"]
         assert receiver.requests[0].headers["host"] == f"hook.test:{receiver.server_port}"
         assert world.desk.test(wrong).problem == "its certificate is not trusted"
-        assert world.desk.test(slow).problem == "no answer within 1 s"
+        world.configure(api_allow_networks="127.0.0.1", send_timeout_s=0.3)
+        assert world.desk.test(slow).problem == "no answer within 0.3 s"

@@ -1,4 +1,4 @@
-"""Incidents and subscriptions in a real store, delivered step by step under a clock that tests move."""
+"""Incidents and subscriptions in a real store, delivered step by step under a clock that only tests move."""
 
 import threading
 from itertools import count
@@ -34,14 +34,17 @@ class World:
     def __init__(self, store, receiver):
         self.store, self.receiver = store, receiver
         self.configure()
-        self._ahead_ms = 0
+        self._now_ms = now_ms()
         self._subscriptions = []
 
     def configure(self, **settings):
         self.desk = Desk(self.store, DeliverySettings(**settings), ("violence", "airstrike", "threat", "hate"))
 
     def now(self):
-        return now_ms() + self._ahead_ms
+        return self._now_ms
+
+    def skip(self, seconds):
+        self._now_ms += round(1000 * seconds)
 
     def subscribe(self, channel="/", origin=Origin.OPERATOR, **wish):
         channel = Webhook(self.receiver.url + channel) if isinstance(channel, str) else channel
@@ -60,7 +63,7 @@ class World:
             fan_out(self.store, Subscribers(self.store))
 
     def deliver(self, after_s=0):
-        self._ahead_ms += round(1000 * after_s)
+        self.skip(after_s)
         self.fan_out()
         for subscription in self._subscriptions:
             Courier(self.store, subscription, self.desk.settings, self.now).work(threading.Event())

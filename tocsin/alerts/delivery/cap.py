@@ -4,13 +4,15 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 from tocsin.alerts.delivery.message import Item, Message, Step
 from tocsin.alerts.delivery.wording import CAVEAT, Wording, plain
-from tocsin.alerts.incident import Incident, Kind, Severity, Status, Verdict, timestamp
-from tocsin.weeks import HOUR_MS
+from tocsin.alerts.incident import Change, Incident, Kind, Severity, Status, Verdict, timestamp
+from tocsin.weeks import HOUR_MS, WEEK_HOURS
 
 NAMESPACE = "urn:oasis:names:tc:emergency:cap:1.2"
 MEDIA_TYPE = "application/cap+xml"
 _TYPES = {Step.NEW: "Alert", Step.UPDATE: "Update", Step.CANCEL: "Cancel"}
 _WORDING = Wording()
+_OPEN_H = WEEK_HOURS + 24
+"""A receiver forgets what has expired, and the next word on an open incident may be its weekly reminder."""
 
 
 def _time(time_ms: int) -> str:
@@ -25,10 +27,15 @@ def _add(parent: Element, **children: str | None) -> Element:
     return parent
 
 
+def _is_over(item: Item) -> bool:
+    return item.step is Step.CANCEL or item.notice.incident.status is not Status.OPEN
+
+
 def _assessment(item: Item) -> dict[str, str]:
     incident = item.notice.incident
-    over = item.step is Step.CANCEL or incident.status is not Status.OPEN
-    fresh_report = incident.kind is Kind.REPORT and not (item.late or item.superseded)
+    over = _is_over(item)
+    stale = over or item.late or item.superseded or item.notice.change is Change.ONGOING
+    fresh_report = incident.kind is Kind.REPORT and not stale
     # CAP's Minor means no known threat to life, which few posts about violence do not show.
     severity = "Severe" if incident.severity is Severity.HIGH and incident.kind is Kind.REPORT else "Moderate"
     certainty = "Likely" if incident.verdict is Verdict.CONFIRMED else "Possible"
@@ -76,7 +83,7 @@ def document(message: Message, sender: str) -> bytes:
         category="Security" if item and item.notice.incident.kind is not Kind.FEED else "Other",
         event=_WORDING.event(item.notice.incident) if item else "Test",
         **_assessment(item) if item else dict.fromkeys(("urgency", "severity", "certainty"), "Unknown"),
-        expires=_time(message.time_ms + 24 * HOUR_MS),
+        expires=_time(message.time_ms + (_OPEN_H if item and not _is_over(item) else 24) * HOUR_MS),
         senderName="Tocsin",
         headline=_WORDING.title(message),
         description=_WORDING.body(message),

@@ -36,7 +36,7 @@ def destination(channel: Channel) -> str:
 def _service(channel: Email | Service, origin: Origin, settings: DeliverySettings) -> services.Parsed:
     if isinstance(channel, Email):
         if settings.smtp_url is None:
-            raise InputError("E-mail needs a mail server. Set TOCSIN_SMTP_URL to mailtos://USER:PASSWORD@HOST.")
+            raise InputError(f"E-mail needs a mail server. Set TOCSIN_SMTP_URL to {services.MAIL_SERVER}.")
         return services.mail_to(settings.smtp_url.get_secret_value(), channel.address)
     parsed = services.parse(channel.url)
     if origin is Origin.API:

@@ -17,8 +17,8 @@ from msgspec.structs import replace
 
 from tocsin.alerts.delivery import channels, digest, metrics, schedule
 from tocsin.alerts.delivery.message import Message, compose
-from tocsin.alerts.delivery.outbox import Entry, Outbox, Stage, Told
-from tocsin.alerts.delivery.outcome import Outcome
+from tocsin.alerts.delivery.outbox import Entry, Outbox, Told
+from tocsin.alerts.delivery.outcome import Outcome, Stage
 from tocsin.alerts.delivery.settings import DeliverySettings
 from tocsin.alerts.delivery.subscription import Subscription
 from tocsin.store.store import Store

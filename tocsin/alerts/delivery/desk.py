@@ -1,5 +1,6 @@
 """Managing subscriptions, for the command line and the API alike. Bad input raises `InputError`."""
 
+import re
 import secrets
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,9 +10,10 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from tocsin.alerts.delivery import channels, listing
+from tocsin.alerts.delivery.fan_out import already_open
 from tocsin.alerts.delivery.message import Message
-from tocsin.alerts.delivery.outbox import Entry, Outbox, Stage, load_subscription, order_of
-from tocsin.alerts.delivery.outcome import Outcome
+from tocsin.alerts.delivery.outbox import Entry, Outbox, load_subscription, order_of
+from tocsin.alerts.delivery.outcome import Outcome, Stage
 from tocsin.alerts.delivery.settings import DeliverySettings
 from tocsin.alerts.delivery.subscription import Origin, Subscription, Webhook, Wish
 from tocsin.errors import InputError
@@ -47,8 +49,8 @@ class Desk:
     """Those that the detector watches."""
 
     def _check(self, wish: Wish) -> None:
-        if len(wish.name) > _LONGEST_NAME:
-            raise InputError(f"A subscription's name may have {_LONGEST_NAME} characters. Shorten it.")
+        if len(wish.name) > _LONGEST_NAME or re.search(r"[\ud800-\udfff]", wish.name):
+            raise InputError(f"A subscription's name must be UTF-8 of at most {_LONGEST_NAME} characters. Correct it.")
         known = (*self.signals, "reports", "warnings")
         if unknown := [signal for signal in wish.signals if signal not in known]:
             raise InputError(f'No alert has the signal "{unknown[0]}". Choose from {", ".join(known)}.')
@@ -61,21 +63,19 @@ class Desk:
                 raise InputError("CAP has no digests. Take its alerts at once, or choose another channel.")
 
     def add(self, wish: Wish, origin: Origin) -> Subscription:
-        """Only this result holds the signing secret. The subscription hears of changes from now on."""
+        """Only this result holds the signing secret. The subscription hears of what is open, and of all changes."""
         self._check(wish)
-        subscription = Subscription(
-            **asdict(replace(wish, channel=channels.checked(wish.channel, origin, self.settings))),
-            id=f"sub_{secrets.token_hex(5)}",
-            origin=origin,
-            created_ms=now_ms(),
-            after=order_of(incidents.end(self.store, incidents.Stream.NOTICES)),
-        )
-        if not outbox.add(self.store, subscription.id, msgspec.json.encode(subscription), MAX_SUBSCRIPTIONS):
-            raise InputError(f"There are {MAX_SUBSCRIPTIONS} subscriptions, which is the limit. Remove one.")
-        return subscription
+        checked = asdict(replace(wish, channel=channels.checked(wish.channel, origin, self.settings)))
+        name = f"sub_{secrets.token_hex(5)}"
+        while True:
+            after = incidents.end(self.store, incidents.Stream.NOTICES)
+            made = Subscription(**checked, id=name, origin=origin, created_ms=now_ms(), after=order_of(after))
+            body, entries = msgspec.json.encode(made), already_open(self.store, made)
+            if outbox.add(self.store, name, body, MAX_SUBSCRIPTIONS, after, entries):
+                return made
 
     def _get(self, subscription: str) -> Subscription:
-        if not (found := load_subscription(self.store, subscription)):
+        if not (found := subscription.isascii() and load_subscription(self.store, subscription)):
             raise UnknownIdError(f'No subscription has the id "{subscription}". See `tocsin subscriptions list`.')
         return found
 

@@ -3,17 +3,12 @@
 from msgspec.structs import replace
 
 from tocsin.alerts import register
-from tocsin.alerts.delivery.outbox import Entry, Outbox, Period, Stage, entry_id
+from tocsin.alerts.delivery.message import stands
+from tocsin.alerts.delivery.outbox import Entry, Outbox, Period, entry_id
+from tocsin.alerts.delivery.outcome import Stage
 from tocsin.alerts.delivery.subscription import Daily, Subscription
-from tocsin.alerts.incident import Status, Verdict
 from tocsin.store.store import Store
 from tocsin.weeks import HOUR_MS, week_of_hour
-
-
-def _is_open(store: Store, incident_id: str) -> bool:
-    """Asked of the store, since a dismissal comes with no notice."""
-    now = register.get(store, incident_id)
-    return now is not None and now.status is Status.OPEN and now.verdict not in (Verdict.DISMISSED, Verdict.RETRACTED)
 
 
 def _coverage(store: Store, since_ms: int, until_ms: int) -> tuple[int, int]:
@@ -36,14 +31,17 @@ def fold(store: Store, box: Outbox, subscription: Subscription, daily: Daily, no
         return
     # After an outage it reaches up to now, as its items do.
     until_ms = due_ms if now_ms - due_ms < HOUR_MS // 60 else now_ms
-    ongoing = {incident for incident in latest if _is_open(store, incident)}
+    # Asked of the store, since a dismissal comes with no notice.
+    ongoing = {incident for incident in latest if (stored := register.get(store, incident)) and stands(stored)}
     included = {incident: entry for incident, entry in latest.items() if incident in ongoing or not entry.tried_ms}
     unchanged = tuple(incident for incident, entry in included.items() if entry.tried_ms)
     digest = Entry(
         id=entry_id(subscription.id, f"digest {due_ms}"),
         order=1000 * now_ms,
         notices=tuple(entry.notices[0] for entry in included.values()),
-        period=Period(since_ms, until_ms, *_coverage(store, since_ms, until_ms), unchanged),
+        period=Period(
+            subscription.name or subscription.id, since_ms, until_ms, *_coverage(store, since_ms, until_ms), unchanged
+        ),
         queued_ms=now_ms,
     )
     box.put(digest)

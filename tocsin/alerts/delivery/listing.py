@@ -4,7 +4,8 @@ from msgspec import Struct
 
 from tocsin.alerts.delivery import channels
 from tocsin.alerts.delivery.areas import Area
-from tocsin.alerts.delivery.outbox import Entry, Outbox, Stage, State
+from tocsin.alerts.delivery.outbox import Entry, Outbox, State
+from tocsin.alerts.delivery.outcome import Stage
 from tocsin.alerts.delivery.subscription import Daily, Origin, Subscription
 from tocsin.alerts.incident import Severity, timestamp
 
@@ -33,6 +34,7 @@ class Notification(Struct, frozen=True, kw_only=True):
     time: str
     incident: str
     change: str
+    signal: str
     place: str
     status: Stage
     attempts: int
@@ -63,6 +65,7 @@ def notification(subscription: str, entry: Entry, state: State) -> Notification:
         time=timestamp(entry.time_ms),
         incident=notice.incident.id if notice else "",
         change=notice.change if notice else "digest",
+        signal=notice.incident.signal if notice else "",
         place=notice.incident.place if notice else "",
         status=entry.stage,
         attempts=entry.attempts,

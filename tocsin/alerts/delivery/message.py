@@ -1,18 +1,23 @@
 """What a notification says, given what its subscriber already knows."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from enum import StrEnum
 
 from msgspec import Struct
 
 from tocsin.alerts.delivery.outbox import Entry, Period, Reference, Told
-from tocsin.alerts.incident import Change, Kind, Notice, Status
+from tocsin.alerts.incident import Change, Incident, Kind, Notice, Status, Verdict
 from tocsin.weeks import HOUR_MS
 
 CANCELS = frozenset({Change.WITHDRAWN, Change.RETRACTED})
 LATE_MS = 15 * 60_000
 _OLD_POSTS_MS = 2 * HOUR_MS
 _REFERENCES_KEPT = 100
+
+
+def stands(incident: Incident) -> bool:
+    """It is open, and no officer has set it aside."""
+    return incident.status is Status.OPEN and incident.verdict not in (Verdict.DISMISSED, Verdict.RETRACTED)
 
 
 class Step(StrEnum):
@@ -68,7 +73,7 @@ def _item(entry: Entry, notice: Notice, told: Told, later: list[Notice], now_ms:
         return "the subscriber never heard of the incident"
     # A detector that catches up after an outage raises new alerts from old posts.
     old_posts = not earlier and incident.kind is not Kind.FEED and 0 < incident.until_ms < now_ms - _OLD_POSTS_MS
-    late = now_ms - entry.time_ms > LATE_MS or (old_posts and not entry.period)
+    late = now_ms - entry.time_ms > LATE_MS or (old_posts and not entry.period and notice.change is not Change.ONGOING)
     return Item(notice, earlier, late, bool(later), bool(entry.period and incident.id in entry.period.unchanged))
 
 
@@ -83,14 +88,3 @@ def compose(entry: Entry, told: dict[str, Told], waiting: Iterable[Entry], now_m
     kept = tuple(item for item in items if isinstance(item, Item))
     late = now_ms - entry.time_ms > LATE_MS or any(item.late for item in kept)
     return Message(entry.id, entry.time_ms, kept, entry.period, late)
-
-
-def broadcast(notices: Iterable[Notice]) -> Iterator[Message]:
-    """The messages of a feed that carries these notices, each under the notice's own id."""
-    references: dict[str, tuple[Reference, ...]] = {}
-    for notice in notices:
-        item = Item(notice, references.get(notice.incident.id, ()))
-        if item.references or item.step is not Step.CANCEL:
-            message = Message(notice.id, notice.incident.updated_ms, (item,))
-            references[notice.incident.id] = message.told(item, surely=True).references
-            yield message

@@ -1,32 +1,24 @@
 """One subscription's notifications: those to come, those settled, and what it has been told."""
 
 import hashlib
-from enum import StrEnum
 from typing import Self
 
 import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from tocsin.alerts.delivery.outcome import Stage
 from tocsin.alerts.delivery.subscription import Subscription
 from tocsin.alerts.incident import Notice
 from tocsin.store import outbox
 from tocsin.store.store import Store
 
 
-class Stage(StrEnum):
-    PENDING = "pending"
-    HELD = "held"
-    """For the next digest."""
-    DELIVERED = "delivered"
-    FAILED = "failed"
-    SKIPPED = "skipped"
-    """By the time its turn came, sending it would have misled."""
-
-
 class Period(Struct, frozen=True):
     """What a digest covers."""
 
+    subscription: str
+    """Its name, or else its id: an empty digest speaks only for one area."""
     since_ms: int
     until_ms: int
     hours: int

@@ -1,6 +1,18 @@
-"""How one attempt to send ended."""
+"""How one attempt to send ended, and where a notification stands."""
+
+from enum import StrEnum
 
 from msgspec import Struct
+
+
+class Stage(StrEnum):
+    PENDING = "pending"
+    HELD = "held"
+    """For the next digest."""
+    DELIVERED = "delivered"
+    FAILED = "failed"
+    SKIPPED = "skipped"
+    """By the time its turn came, sending it would have misled."""
 
 
 class Outcome(Struct, frozen=True):

@@ -4,7 +4,8 @@ import random
 from collections.abc import Iterator
 
 from tocsin.alerts.delivery.message import CANCELS
-from tocsin.alerts.delivery.outbox import Entry, Outbox, Stage, State
+from tocsin.alerts.delivery.outbox import Entry, Outbox, State
+from tocsin.alerts.delivery.outcome import Stage
 from tocsin.backoff import doubling
 from tocsin.weeks import HOUR_MS
 

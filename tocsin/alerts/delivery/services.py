@@ -16,6 +16,7 @@ from tocsin.alerts.delivery.outcome import Outcome, too_slow
 from tocsin.alerts.delivery.wording import Wording, inert
 from tocsin.errors import InputError
 
+MAIL_SERVER = "mailtos://USER:PASSWORD@HOST?from=ADDRESS"
 HOSTED = ("discord", "gchat", "pover", "slack", "tgram")
 """Services whose server is fixed in Apprise, whatever the URL says. Others name a host or act on this machine."""
 # Other options read local files, fetch URLs or set headers.
@@ -49,6 +50,8 @@ Parsed = dict[str, Any]
 
 
 def parse(url: str) -> Parsed:
+    if re.search(r"[\s,]\w+://", url):
+        raise InputError("This holds several URLs. Add a subscription for each.")
     if not (parsed := url_to_dict(url)):  # type: ignore[no-untyped-call]
         raise InputError("Apprise cannot read this URL. See https://appriseit.com/services/ for its service's form.")
     return dict(parsed)
@@ -57,7 +60,7 @@ def parse(url: str) -> Parsed:
 def mail_to(smtp_url: str, address: str) -> Parsed:
     parsed = url_to_dict(smtp_url)  # type: ignore[no-untyped-call]
     if not parsed or parsed["schema"] not in ("mailto", "mailtos"):
-        raise InputError("TOCSIN_SMTP_URL must look like mailtos://USER:PASSWORD@HOST?from=ADDRESS. Correct it.")
+        raise InputError(f"TOCSIN_SMTP_URL must look like {MAIL_SERVER}. Correct it.")
     return dict(parsed, targets=[address], cc=None, bcc=None)
 
 
@@ -74,11 +77,14 @@ def check_for_api(parsed: Parsed, also: Collection[str]) -> None:
 
 def open_service(parsed: Parsed, timeout_s: float) -> apprise.NotifyBase:
     """Opens no connection."""
-    defaults = {"overflow": "split"} | ({"format": "text"} if parsed["schema"].startswith("mailto") else {})
+    mail = parsed["schema"].startswith("mailto")
+    defaults = {"overflow": "split"} | ({"format": "text"} if mail else {})
     # Its own timeouts are longer than ours, so that we know a timeout, after which the message may have arrived.
     ours = {"cto": timeout_s + 1, "rto": timeout_s + 1, "retry": 0, "optional": False}
     service = apprise.Apprise.instantiate(defaults | parsed | ours, asset=_ASSET)
     if service is None or not service.enabled or (isinstance(service, NotifyEmail) and not service.targets):
+        if mail:
+            raise InputError(f"Cannot mail this way. Check the recipient, and that the server is like {MAIL_SERVER}.")
         raise InputError("Apprise cannot use this URL. See https://appriseit.com/services/ for its service's form.")
     if len(service) > 1 or parsed.get("cc") or parsed.get("bcc"):
         # One bad recipient would fail the message for all, and the others would get it again at every retry.

@@ -24,6 +24,7 @@ from tocsin.settings import is_loopback
 
 _CONNECT_S = 5
 _OBJECTIONS = (400, 413, 415, 422)
+_TLS_LOCK = threading.Lock()
 
 
 def new_secret() -> str:
@@ -103,8 +104,10 @@ def _request(url: httpx.URL, host: str, headers: dict[str, str], body: bytes, wa
     timeout = httpx.Timeout(left_s, connect=min(left_s, _CONNECT_S))
     # Through a proxy the name must stay out of it, or httpx would ask the proxy's own certificate for that name.
     extensions: dict[str, object] = {"trace": watch.trace} | ({} if proxy else {"sni_hostname": url.raw_host.decode()})
+    with _TLS_LOCK:  # or at the first alert, each subscription's thread would load all the certificates
+        tls = _tls()
     with (
-        httpx.Client(verify=_tls(), trust_env=proxy, timeout=timeout, follow_redirects=False) as client,
+        httpx.Client(verify=tls, trust_env=proxy, timeout=timeout, follow_redirects=False) as client,
         client.stream("POST", url.copy_with(host=host), content=body, headers=headers, extensions=extensions) as answer,
     ):
         return _judge(answer)  # its body is never read

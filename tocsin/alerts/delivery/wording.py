@@ -44,13 +44,30 @@ def _moment(time_ms: int) -> str:
     return f"{datetime.fromtimestamp(time_ms // 1000, UTC):%Y-%m-%d %H:%M} UTC"
 
 
+def _is_back(incident: Incident) -> bool:
+    return incident.kind is Kind.FEED and incident.status is Status.CLOSED
+
+
 def _lead(item: Item) -> str:
     if item.step is Step.CANCEL:
         return "Cancelled. "
     if item.notice.incident.status is not Status.OPEN:
-        return "Closed. "
+        return "" if _is_back(item.notice.incident) else "Closed. "
     change = Change.ONGOING if item.unchanged else item.notice.change
-    return "" if item.step is Step.NEW else f"{_LEADS.get(change, 'Update')}. "
+    if item.step is Step.NEW:
+        return "Already open. " if change is Change.ONGOING else ""
+    return f"{_LEADS.get(change, 'Update')}. "
+
+
+def _counts(incident: Incident) -> str:
+    """In the past tense: they are those of its raising or last escalation, which may be weeks ago."""
+    expected = f"{incident.expected:.1f}" if incident.expected >= 0.1 else "under 0.1"
+    span = f"{incident.window_h} h, against {expected} expected."
+    if incident.kind is not Kind.FEED:
+        return f"The surge had {incident.observed} distinct voices in {span}"
+    if _is_back(incident):
+        return f"It was silent from {_moment(incident.since_ms)} to {_moment(incident.until_ms)}."
+    return f"Silent since {_moment(incident.since_ms)}. Posts: {incident.observed} in the first {span}"
 
 
 @dataclass(frozen=True)
@@ -60,28 +77,28 @@ class Wording:
 
     def event(self, incident: Incident) -> str:
         if incident.kind is Kind.FEED:
-            return "Feed silent" if incident.signal == SOURCE_SILENT else "Busy area gone silent"
+            subject = "Feed" if incident.signal == SOURCE_SILENT else "Busy area"
+            return f"{subject} posting again" if _is_back(incident) else f"{subject} silent"
         named = dict.fromkeys((incident.signal, *incident.signals))
         signals = " and ".join(_SIGNALS.get(signal) or self.quote(signal.replace("_", " ")) for signal in named)
-        return f"Unverified reports of {signals}" if incident.kind is Kind.REPORT else f"Warning sign, {signals} online"
+        if incident.kind is Kind.WARNING:
+            return f"Warning sign, {signals} online"
+        return f"{'Officer-confirmed' if incident.verdict is Verdict.CONFIRMED else 'Unverified'} reports of {signals}"
 
     def place(self, incident: Incident) -> str:
         return ", ".join(self.quote(name) for name in (incident.place, incident.country) if name)
 
     def headline(self, item: Item) -> str:
         incident = item.notice.incident
-        return f"{_lead(item)}{self.event(incident)}: {self.place(incident)} ({incident.severity})"
-
-    def _counts(self, incident: Incident) -> str:
-        unit = "posts" if incident.kind is Kind.FEED else "distinct voices"
-        expected = f"{incident.expected:.1f}" if incident.expected >= 0.1 else "under 0.1"
-        return f"{incident.observed} {unit} in {incident.window_h} h, against {expected} expected."
+        severity = "" if _is_back(incident) else f" ({incident.severity} severity)"
+        return f"{_lead(item)}{self.event(incident)}: {self.place(incident)}{severity}"
 
     def _standing(self, item: Item) -> str:
         incident = item.notice.incident
+        if _is_back(incident):
+            return "What happened during the silence may have gone unseen."
         if incident.status is Status.CLOSED:
-            over = "Posts are arriving again." if incident.kind is Kind.FEED else "The posts have died down."
-            return f"{over} This is no all-clear."
+            return "The posts have died down. This is no all-clear."
         return f"{_NEWS.get(item.notice.change, '') if item.references else ''} {_MEANING[incident.kind]}".strip()
 
     def details(self, item: Item) -> list[str]:
@@ -92,7 +109,7 @@ class Wording:
         lines = {
             "This has been overtaken: a later message follows.": item.superseded,
             self._standing(item): True,
-            self._counts(incident): True,
+            _counts(incident): True,
             "Provisional: it may be withdrawn when the hour closes.": incident.provisional,
             "An officer has confirmed it.": incident.verdict is Verdict.CONFIRMED,
             f"{incident.coordinated or 0:.0%} of its posts look coordinated.": incident.coordinated,
@@ -114,7 +131,7 @@ class Wording:
                 lines += ["", f"{heading}. {_MEANING[kind]}"]
             for item in sorted(chosen, key=lambda item: -item.notice.incident.severity.rank):
                 incident = item.notice.incident
-                gist = _NEWS[item.notice.change] if item.step is Step.CANCEL else self._counts(incident)
+                gist = _NEWS[item.notice.change] if item.step is Step.CANCEL else _counts(incident)
                 lines.append(f"• {self.headline(item)}. {gist} Raised {_moment(incident.raised_ms)}, {incident.id}.")
         return lines
 
@@ -128,7 +145,7 @@ class Wording:
         counts = [f"{kind}s {standing.count(kind)}" for kind in (Kind.REPORT, Kind.WARNING)]
         counts += [f"feed alerts {standing.count(Kind.FEED)}", f"cancelled {len(message.items) - len(standing)}"]
         blind = "" if message.period.hours_with_posts else ". NO POSTS ARRIVED"
-        return f"{late}Tocsin digest: {', '.join(counts)}{blind}"
+        return f"{late}Tocsin digest for {self.quote(message.period.subscription)}: {', '.join(counts)}{blind}"
 
     def body(self, message: Message) -> str:
         lines = ["This message is late. Read its times: things may have changed since."] * message.late
