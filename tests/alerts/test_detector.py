@@ -120,6 +120,15 @@ def test_a_long_crisis_stays_open_with_a_reminder_a_week_and_a_spike_within_it_i
     assert changes.count(Change.ONGOING) in (5, 6)
 
 
+def test_a_slow_rise_that_no_day_shows_is_raised_once(store):
+    feed = Feed(store).chatter(0, 42 * DAY)
+    for day in range(42):
+        for post in range(posts := round(2 * 1.1 ** max(day - 14, 0))):
+            feed.post(day * DAY + post * DAY // posts)
+    [incident] = feed.incidents()
+    assert (incident.window_h, incident.status) == (168, Status.OPEN)
+
+
 def test_an_outage_does_not_close_an_incident(store):
     feed = Feed(store).chatter(0, NOW + 1).post(NOW, 5).chatter(NOW + 3 * DAY, NOW + 3 * DAY + 2)
     assert [incident.status for incident in feed.incidents() if incident.kind is Kind.REPORT] == [Status.OPEN]

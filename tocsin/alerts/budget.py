@@ -71,7 +71,8 @@ def chance_bar(history: History, signals: Sequence[str], hour: int, per_week: fl
 
 def _needed(spending: Spending, hour: int, per_week: float, weeks: int) -> float:
     earlier = [past for past in spending.episodes if hour - weeks * WEEK_HOURS <= past.first < hour]
-    allowed = ceil(_AIM * per_week * min(max(hour - spending.since, 0) / WEEK_HOURS + 1, weeks))
+    watched = min(max(hour - spending.since, 0) / WEEK_HOURS + 1, weeks)
+    allowed = max(int(_AIM * per_week * watched), ceil(per_week))
     if len(earlier) < allowed:
         return 0
     # Where each week is busier than the last, the past alone would always set the bar too low.

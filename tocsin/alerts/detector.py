@@ -1,6 +1,7 @@
 """The one detector behind both a scan and the live watch. It touches no store and reads no clock."""
 
 from collections.abc import Collection, Iterable, Iterator
+from itertools import chain
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -11,8 +12,9 @@ from tocsin.alerts.history import SPAN_H, History
 from tocsin.alerts.incident import Change, Incident, Kind, Status
 from tocsin.alerts.lifecycle import Moment, Step
 from tocsin.alerts.policy import Policy
+from tocsin.alerts.reading import creeping, readings
 from tocsin.alerts.silence import Silence
-from tocsin.alerts.surges import REPEAT_H, Surge, same_place, spend, surges
+from tocsin.alerts.surges import REPEAT_H, Reader, Surge, same_place, spend, surges
 from tocsin.weeks import HOUR_MS
 
 
@@ -70,9 +72,17 @@ class Detector:
             incident, change = replace(incident, live=True), Change.RAISED
         yield from self._record(incident, change, moment.now_ms)
 
-    def _surges(self, hour: int, cells: Collection[int]) -> Iterator[Surge]:
+    def _surges(self, hour: int, cells: Collection[int], read: Reader = readings) -> Iterator[Surge]:
         for kind, topic in self._topics.items():
-            yield from surges(self.history, topic, self.progress.spending[kind], hour, cells)
+            yield from surges(self.history, topic, self.progress.spending[kind], hour, cells, read)
+
+    def _creeping(self, hour: int) -> Iterator[Surge]:
+        """At the end of a day, the places that have worsened too slowly for any incident to be open there."""
+        if hour % 24 == 23:
+            cells = set().union(*map(self.history.active, range(hour - 23, hour + 1)))
+            for surge in self._surges(hour, cells, creeping):
+                if not any(same_place(self.history.grid, one.cell, surge.cell) for one in self._open(surge.topic.kind)):
+                    yield surge
 
     def judge(self, hour: int, cells: Collection[int], moment: Moment) -> Iterator[Step]:
         """Look at these cells in any hour: one that is still open, or an earlier one that has got late posts."""
@@ -81,7 +91,7 @@ class Detector:
 
     def close(self, hour: int, moment: Moment) -> Iterator[Step]:
         """Judge all of an hour, and settle what was waiting for its end. Hours close in order."""
-        for surge in self._surges(hour, self.history.active(hour)):
+        for surge in chain(self._surges(hour, self.history.active(hour)), self._creeping(hour)):
             yield from self._take(surge, moment)
             spend(self.progress.spending[surge.topic.kind], self.history.grid, surge)
         for kind, topic in self._topics.items():

@@ -17,7 +17,7 @@ from tocsin.store.store import Store
 from tocsin.weeks import WEEK_HOURS, week_of_hour
 
 BASELINE_H = 28 * 24
-SPAN_H = BASELINE_H + 3 * 24
+SPAN_H = BASELINE_H + WEEK_HOURS + ECHO_H
 """All that judging an hour looks back on."""
 
 _ORDER = attrgetter("flag.time_ms", "flag.key")

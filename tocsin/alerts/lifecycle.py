@@ -154,6 +154,6 @@ def review(history: History, incident: Incident, topic: Topic, hour: int) -> Ste
     usual = float(incident.usual * volumes.sum())
     if heard < MIN_VOICES * window_h / QUIET_H / 2 or chance(heard, 2 * usual, 2.0) > _STILL_UNUSUAL:
         return replace(incident, status=Status.CLOSED), Change.CLOSED
-    if (weeks := age_h // WEEK_HOURS) > incident.reminders:
+    if (weeks := (hour + 1 - incident.raised_ms // HOUR_MS) // WEEK_HOURS) > incident.reminders:
         return replace(incident, reminders=weeks), Change.ONGOING
     return incident, None

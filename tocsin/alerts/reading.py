@@ -12,8 +12,12 @@ from tocsin.alerts.floods import without_floods
 from tocsin.alerts.history import BASELINE_H, History
 from tocsin.alerts.incident import Severity
 from tocsin.alerts.voices import ECHO_H, Heard, voices
+from tocsin.weeks import WEEK_HOURS
 
 _SURE = 0.8
+"""A post with a lower score counts in part."""
+_CREEP_VOICES = 14
+_CREEP_RATIO = 2.5
 # The voices that each severity needs, and how many times the expected they must be.
 _SEVERITIES = (Severity.HIGH, 25, 10), (Severity.MEDIUM, 8, 5)
 
@@ -48,7 +52,7 @@ def weigh(history: History, cell: int, signal: str, hour: int, window_h: int) ->
     now = [post for window, post in voices(posts, start, window_h) if window == 0]
     own = Counter(post.flag.source for post in now)
     # Past windows follow the clock, so that each day's are counted only once.
-    last = start - start % window_h - 1
+    last = start - start % min(window_h, 24) - 1
     first = last + 1 - BASELINE_H
     heard, current, rows = history.voices(cell, signal, window_h, first, last), {}, []
     for source in sorted({*heard, *own}) or [""]:
@@ -86,3 +90,18 @@ def readings(history: History, cell: int, signal: str, hour: int, least: float) 
                 posts = [post for post in recent if post.hour > hour - window_h]
                 if telling(reading := replace(reading, voices=without_floods(reading.voices, posts, window_h))):
                     yield reading
+
+
+def creeping(history: History, cell: int, signal: str, hour: int, least: float) -> Iterator[Reading]:
+    """The week that ends with `hour`, if it is far above the month before though no day of it need stand out."""
+    posts = history.posts(history.around(cell), hour - WEEK_HOURS + 1, hour, {signal})
+    if len(posts) < _CREEP_VOICES or not (reading := weigh(history, cell, signal, hour, WEEK_HOURS)):
+        return
+    reading = replace(reading, voices=without_floods(reading.voices, posts, 24))
+    # An attack and its aftermath are not a trend.
+    rising = 2 * sum(post.hour > hour - WEEK_HOURS // 2 for post in reading.voices) >= len(reading.voices)
+    busiest = Counter(post.hour // 24 for post in reading.voices).most_common(2)
+    steady = (len(reading.voices) - sum(count for _, count in busiest)) * 7 / 5
+    usual = reading.usual * history.volumes("", signal, hour - WEEK_HOURS + 1, hour).sum()
+    if rising and steady >= max(_CREEP_VOICES, _CREEP_RATIO * usual) and reading.surprise >= least:
+        yield reading

@@ -1,20 +1,22 @@
 """The unusual places of one hour."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from operator import attrgetter
 
 from tocsin.alerts.budget import Episode, Spending, alert_bar, chance_bar, lowest
 from tocsin.alerts.history import History
 from tocsin.alerts.policy import Topic
-from tocsin.alerts.reading import Reading, readings
+from tocsin.alerts.reading import Reading
 from tocsin.geo.grid import Grid
 from tocsin.geo.places import KM_PER_DEGREE, distance_km
 
 REPEAT_H = 48
 """A surge this soon after another at the same place belongs with it."""
 _SAME_PLACE_KM = 15
+
+Reader = Callable[[History, int, str, int, float], Iterable[Reading]]
 
 
 def same_place(grid: Grid, one: int, other: int) -> bool:
@@ -52,12 +54,14 @@ class Surge:
         return alarming | {signal for signal, count in carried.items() if 2 * count > len(voices)}
 
 
-def surges(history: History, topic: Topic, spending: Spending, hour: int, cells: Iterable[int]) -> list[Surge]:
+def surges(
+    history: History, topic: Topic, spending: Spending, hour: int, cells: Iterable[int], read: Reader
+) -> list[Surge]:
     found = [
         reading
         for cell in sorted(cells)
         for signal in topic.signals
-        for reading in readings(history, cell, signal, hour, lowest(topic.per_week))
+        for reading in read(history, cell, signal, hour, lowest(topic.per_week))
     ]
     if not found:
         return []
