@@ -52,7 +52,8 @@ def test_scanning_again_changes_nothing_and_tells_nobody(feed, store):
 
 
 def test_ids_and_verdicts_outlive_late_posts_and_a_smaller_budget(feed, store):
-    moved, judged, _ = scanned(feed.post(NOW, 9).post(NOW + 1, 3, OTHER_TOWN).post(NOW + 2, 3, TOWN + 100))
+    feed.post(NOW, 9).post(NOW + 1, 3, OTHER_TOWN).post(NOW + 2, 3, TOWN + 100)
+    moved, judged, _ = scanned(feed, report_budget=10)
     triage.rule(store, judged.id, Verdict.CONFIRMED, "ana", at(NOW + 50))
     cursor = incidents.end(store, incidents.Stream.CHANGES)
     after = scanned(feed.post(NOW - 1, 9), report_budget=0.01)

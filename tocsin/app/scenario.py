@@ -40,19 +40,19 @@ def generate(seed: int) -> list[dict[str, str]]:
     rng = random.Random(seed)
     start = datetime.combine(scenario.start, time(), UTC)
 
-    def write(town: _Town, kind: str) -> tuple[str, str]:
+    def write(town: _Town, episode: _Episode) -> tuple[str, str]:
         lang = rng.choice(list(town.names))
         phrases = scenario.phrases[lang]
-        text = rng.choice(phrases[kind]).format(town=town.names[lang], n=rng.randint(3, 30))
+        text = rng.choice(phrases[episode.kind]).format(town=town.names[lang], n=rng.randint(3, 30))
         # Without details of their own, the posts of an episode would be near-duplicates, and so a few voices.
-        details = rng.sample(phrases["details"], 3) if kind in ("ground", "air") else []
+        details = rng.sample(phrases["details"], 3) if episode.kind in ("ground", "air") and not episode.copied else []
         return lang, ", ".join([text, *details])
 
     def posts(number: int, town: _Town, episode: _Episode, hours: int) -> Iterator[dict[str, str]]:
         onset = start + timedelta(weeks=episode.week - 1, hours=rng.randint(0, 168 - hours))
-        original = write(town, episode.kind)
+        original = write(town, episode)
         for _ in range(episode.posts):
-            lang, text = original if episode.copied else write(town, episode.kind)
+            lang, text = original if episode.copied else write(town, episode)
             yield {
                 "time": (onset + timedelta(seconds=rng.randrange(hours * 3600))).isoformat(),
                 "author": f"exercise-{number}-{rng.randrange(episode.accounts)}",
