@@ -23,7 +23,7 @@ Id = Annotated[str, Argument(metavar="ID", help="The subscription's id.")]
 
 @app.command()
 def add(
-    name: Annotated[str, Option(help="A label for lists.")] = "",
+    name: Annotated[str, Option(help="A label for lists and digests.")] = "",
     webhook: Annotated[str | None, Option(metavar="URL", help="Post signed JSON.", rich_help_panel=_TO)] = None,
     cap: Annotated[str | None, Option(metavar="URL", help="Post signed CAP 1.2.", rich_help_panel=_TO)] = None,
     email: Annotated[

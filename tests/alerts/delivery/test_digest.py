@@ -2,6 +2,7 @@ import pytest
 
 from tests.alerts.delivery.world import SILENCE
 from tests.support import ms, scored, write
+from tocsin.alerts.delivery import desk
 from tocsin.alerts.delivery.subscription import Daily
 from tocsin.alerts.incident import Change, Kind, Severity, Verdict, timestamp
 
@@ -58,6 +59,19 @@ def test_what_was_dismissed_is_not_repeated(world, receiver, subscription):
     world.deliver(after_s=DAY_S)
     assert [list(alerts(request)) for request in receiver.requests] == [["dismissed", "ongoing"], ["ongoing"]]
     assert "Still open. Unverified reports" in receiver.requests[1].json["data"]["text"]
+
+
+def test_a_digest_that_is_retried_leaves_out_what_was_cancelled_since(world, receiver, subscription, monkeypatch):
+    monkeypatch.setattr(desk, "now_ms", world.now)
+    false = world.raise_()
+    receiver.status = 503
+    world.deliver(after_s=DAY_S / 2)
+    world.change(false, Change.RETRACTED, verdict=Verdict.RETRACTED)
+    receiver.status = 200
+    world.deliver(after_s=4 * DAY_S)
+    assert world.desk.retry(subscription.id) == 1
+    world.deliver()
+    assert list(map(alerts, receiver.requests[1:])) == [{}, {}]
 
 
 def test_an_empty_digest_says_whether_anything_was_watched(world, receiver, writer, subscription):

@@ -16,7 +16,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from tocsin.alerts.delivery import channels, digest, metrics, schedule
-from tocsin.alerts.delivery.message import Message, compose
+from tocsin.alerts.delivery.message import CANCELS, Message, compose
 from tocsin.alerts.delivery.outbox import Entry, Outbox, Told
 from tocsin.alerts.delivery.outcome import Outcome, Stage
 from tocsin.alerts.delivery.settings import DeliverySettings
@@ -115,7 +115,7 @@ class Courier:
                 if outcome.problem:
                     self._failed(box, entry, outcome, told)
                 else:
-                    self._delivered(box, entry, message)
+                    self._delivered(box, entry, message, told)
             box.state.claim, box.state.claimed_until_ms, box.state.problem = "", 0, outcome.problem
             if box.commit():
                 return
@@ -132,9 +132,13 @@ class Courier:
             for incident, before in told.items():
                 box.tell(incident, before)
 
-    def _delivered(self, box: Outbox, entry: Entry, message: Message) -> None:
+    def _delivered(self, box: Outbox, entry: Entry, message: Message, told: dict[str, Told]) -> None:
         box.settle(entry, Stage.DELIVERED)
         box.state.failures = box.state.resume_ms = box.state.paused_until_ms = 0
+        # A digest leaves out the cancel of what was never heard of, and no older digest may then bring that back.
+        for incident in (notice.incident for notice in entry.notices if notice.change in CANCELS):
+            if incident.revision > told[incident.id].revision:
+                box.tell(incident.id, Told(incident.revision))
         for item in message.items:
             box.tell(item.notice.incident.id, message.told(item, surely=True))
         for other in box.queue():

@@ -39,9 +39,7 @@ def fold(store: Store, box: Outbox, subscription: Subscription, daily: Daily, no
         id=entry_id(subscription.id, f"digest {due_ms}"),
         order=1000 * now_ms,
         notices=tuple(entry.notices[0] for entry in included.values()),
-        period=Period(
-            subscription.name or subscription.id, since_ms, until_ms, *_coverage(store, since_ms, until_ms), unchanged
-        ),
+        period=Period(subscription.name, since_ms, until_ms, *_coverage(store, since_ms, until_ms), unchanged),
         queued_ms=now_ms,
     )
     box.put(digest)

@@ -17,8 +17,8 @@ from tocsin.store.store import Store
 class Period(Struct, frozen=True):
     """What a digest covers."""
 
-    subscription: str
-    """Its name, or else its id: an empty digest speaks only for one area."""
+    name: str
+    """The subscription's, since an empty digest speaks only for its own area."""
     since_ms: int
     until_ms: int
     hours: int

@@ -145,7 +145,8 @@ class Wording:
         counts = [f"{kind}s {standing.count(kind)}" for kind in (Kind.REPORT, Kind.WARNING)]
         counts += [f"feed alerts {standing.count(Kind.FEED)}", f"cancelled {len(message.items) - len(standing)}"]
         blind = "" if message.period.hours_with_posts else ". NO POSTS ARRIVED"
-        return f"{late}Tocsin digest for {self.quote(message.period.subscription)}: {', '.join(counts)}{blind}"
+        whose = f" for {self.quote(message.period.name)}" if message.period.name else ""
+        return f"{late}Tocsin digest{whose}: {', '.join(counts)}{blind}"
 
     def body(self, message: Message) -> str:
         lines = ["This message is late. Read its times: things may have changed since."] * message.late
