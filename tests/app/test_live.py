@@ -24,6 +24,7 @@ from tocsin.records import Clues
 from tocsin.settings import load_settings
 from tocsin.store import keys
 from tocsin.store.feeds import feeds
+from tocsin.store.flagged import flagged
 from tocsin.weeks import HOUR_MS
 
 ROWS = random.Random(3).sample(recent(generate(3)), 300)
@@ -65,7 +66,8 @@ def test_bluesky_posts_become_evidence_until_they_are_deleted(cli, store, servic
     aleppo = parts.locator(load_settings(data_dir=cli.data_dir)).locate(report, Clues())
 
     def evidence():
-        return [post.text for post in store.evidence(hour, Grid().cell(aleppo.lat, aleppo.lon))]
+        cell, flags = Grid().cell(aleppo.lat, aleppo.lon), flagged(store, [hour]).get(hour, [])
+        return [post.text for post in store.evidence_of([flag.key for flag in flags if flag.cell == cell]).values()]
 
     with Jetstream() as server:
         services.start(cli, "run", f"bluesky:{server.url}", "--area", "SY", "--metrics-port", port)

@@ -62,7 +62,8 @@ def test_a_box_across_the_antimeridian_is_one_image(store, writer, tmp_path):
 
 
 def test_the_tensor_tells_missing_from_calm(store, writer, tmp_path):
-    write(writer, [at(ALEPPO), at(ALEPPO, 2, author=2, wording=2, scores=(0.7, 0.6)), at((48.86, 2.36), 3)])
+    second = at(ALEPPO, 2, when="2015-11-13T21:05", author=2, wording=2, scores=(0.7, 0.6))
+    write(writer, [at(ALEPPO), second, at((48.86, 2.36), 3)])
     other = ModelInfo("other", "1" * 16, {"violence": 0.5})
     write(writer, [at(ALEPPO, 4, when="2015-11-25T00:00", scores=(0.25,))], model=other)
     export(Cube(store, weekly_shares, SYRIA), tmp_path / "out.zarr")
@@ -76,7 +77,7 @@ def test_the_tensor_tells_missing_from_calm(store, writer, tmp_path):
     nan = np.nan
     np.testing.assert_allclose(
         features.sel(y=ALEPPO[0], x=ALEPPO[1], method="nearest"),
-        [[2, 2, 0.8, 2, 2, 0.35, 1, 1, 0], [nan] * 9, [1, 1, 0.25, 0, 0, nan, nan, nan, 0]],
+        [[2, 2, 0.8, 2, 2, 0.35, 1, 1, 0], [nan] * 9, [1, 1, 0.25, 0, 0, nan, nan, nan, nan]],
     )
     np.testing.assert_equal(features.values[0, :, 0, 0], [0, 0, nan, 0, 0, nan, 0, 0, nan])
     assert features[1].isnull().all()

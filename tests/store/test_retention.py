@@ -1,26 +1,24 @@
 import pytest
 
-from tests.support import MODEL, PARIS, ms, scored, wait_for, write
+from tests.support import MODEL, ms, scored, wait_for, write
 from tocsin.alerts.campaigns.share import weekly_shares
 from tocsin.records import Deletion, Unplaced, UnplacedPost
 from tocsin.store import keys
 from tocsin.store.receipts import Receipts
 from tocsin.store.store import open_store
 from tocsin.store.upkeep import oldest_open_week, rewrite_daily, seal
-from tocsin.weeks import HOUR_MS
 
-HOUR = ms("2015-11-13T21:00") // HOUR_MS
 WITNESS = scored(1, author=50, evidence="They are shooting", alias=70)
 
 
 def texts(store):
-    return [post.text for post in store.evidence(HOUR, PARIS)]
+    return [post.text for post in store.evidence_of([1, 2]).values()]
 
 
 def test_text_is_kept_only_for_flagged_posts_and_for_30_days(store, writer):
-    write(writer, [WITNESS, scored(2, scores=(0.1, 0.1), evidence="Calm"), scored(3, cell=1, evidence="Elsewhere")])
+    write(writer, [WITNESS, scored(2, scores=(0.1, 0.1), evidence="Calm")])
     assert texts(store) == ["They are shooting"]
-    for key in (f"{keys.EVIDENCE}1", f"{keys.OWNS}50", keys.hour_evidence(HOUR)):
+    for key in (f"{keys.EVIDENCE}1", f"{keys.OWNS}50"):
         assert store.call("TTL", key) == pytest.approx(30 * 86_400, abs=600)
 
 

@@ -10,6 +10,7 @@ from tests.support import MODEL, PARIS, ms, scored, write
 from tocsin.errors import StoreError, TocsinError
 from tocsin.geo.grid import Grid
 from tocsin.records import Unplaced, UnplacedPost
+from tocsin.store.activity import activity
 from tocsin.store.counts import CellWeek, SignalCounts
 from tocsin.store.identity import Kind
 from tocsin.store.store import open_store
@@ -78,29 +79,19 @@ def test_counts_do_not_depend_on_order_batches_or_repeats(store, posts, rng):
 def test_voices(store, writer, author, wording, voices):
     write(writer, [scored(n, author=author(n), wording=wording(n)) for n in range(500)])
     assert everything(store)[0].signals["violence"] == SignalCounts(0.9, 500, voices)
-    assert store.voices("violence", [HOUR]) == {PARIS: voices}
 
 
-def test_a_window_takes_the_union_of_its_hours(store, writer):
-    later = "2015-11-13T22:30"
-    write(
-        writer,
-        [scored(1), scored(2, later, wording=2), scored(3, later, author=2, wording=3), scored(4, scores=(0, 0))],
-    )
-    assert [store.voices("violence", hours) for hours in ([HOUR], [HOUR + 1], [HOUR, HOUR + 1])] == [
-        {PARIS: 1},
-        {PARIS: 2},
-        {PARIS: 2},
-    ]
-    assert store.voices("airstrike", [HOUR]) == {}
-    assert store.hourly_posts(HOUR) == {PARIS: 2}
+def test_an_hour_counts_each_placed_post_once(store, writer):
+    for _ in range(2):
+        write(writer, [scored(1), scored(2, "2015-11-13T22:30"), scored(3, scores=(0, 0))])
+    assert [hour.posts for hour in activity(store, [HOUR, HOUR + 1]).values()] == [{PARIS: 2}, {PARIS: 1}]
 
 
 def test_unplaced_posts_show_that_a_feed_was_alive(store, writer):
     for _ in range(2):
         write(writer, [scored(0)], [unplaced(n) for n in range(1, 3000)] + [unplaced(-1, "2015-11-13T23:00", "x")])
     assert store.coverage(WEEK) == {"table": [HOUR], "x": [HOUR + 2]}
-    assert store.volume(HOUR, "table") == pytest.approx(3000, rel=0.03)
+    assert activity(store, [HOUR])[HOUR].volumes["table"] == pytest.approx(3000, rel=0.03)
     assert everything(store)[0].posts == 1
 
 

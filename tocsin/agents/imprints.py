@@ -4,6 +4,7 @@ Imprints are stored, so a change to what this module gives for a text makes old 
 """
 
 import html
+import re
 import struct
 import unicodedata
 from collections.abc import Iterator, Sequence
@@ -36,6 +37,8 @@ _DIGEST = struct.Struct(f"<{SKETCH_SLOTS}I")
 _PUNCTUATION = '.,:;!?()"«»“”…#'
 _FIRST_UNSPACED = "\u0e00"
 _FIRST_HAN = "\u3400"
+# Accents and hamzas, which many leave out, and the Arabic article, which would be most of a stem.
+_OPTIONAL = re.compile("[\u0300-\u036f\u0653-\u0655]|^(?:[وفب]?ال|لل)(?=...)")
 _HASHTAG = regex.compile(r"#(?<![a-z0-9]#)(\w+)")
 _LABEL = regex.compile(r"[^:：|\]】]{1,24}+(?:[:|\]](?=\s)|[：】])")
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
@@ -54,7 +57,7 @@ def _features(token: str) -> list[str]:
             # A letter says half as much as a Han character, so a fixed half of the pairs of letters is left out.
             found += [pair for pair in pairs if max(pair) >= _FIRST_HAN or sum(map(ord, pair)) % 2]
         elif word.isalpha() or not any(map(str.isdigit, word)):  # a serial number would make every copy new
-            letters = unicodedata.normalize("NFD", word)  # a Korean syllable is two or three
+            letters = _OPTIONAL.sub("", unicodedata.normalize("NFD", word))  # a Korean syllable is two or three
             found += (letters, letters[:_STEM] + "-") if len(letters) >= _STEM else (letters,)
     return found
 

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from tocsin.agents.imprints import Imprinter
 from tocsin.alerts.campaigns.bursts import Rule, in_bursts
+from tocsin.alerts.campaigns.clocks import DAY_MS, clocked, too_coarse_ms
 from tocsin.alerts.campaigns.finder import Campaign, find_campaigns
 from tocsin.alerts.campaigns.summary import Summary, in_order, stored_campaigns, summarise
 from tocsin.app import parts
@@ -21,6 +22,7 @@ from tocsin.geo.grid import Grid
 from tocsin.geo.locator import Locator
 from tocsin.records import Imprint, Location, Post
 from tocsin.settings import Settings
+from tocsin.store.coordination import traces_in
 from tocsin.store.store import Store
 from tocsin.store.traces import Trace
 from tocsin.streams.files import PostFile, open_posts
@@ -34,7 +36,6 @@ from tocsin.weeks import HOUR_MS, hours_of, week_of_hour
 Weeks = tuple[str | None, str | None]
 """The first and the last, either of which may be open."""
 
-_DAY_MS = 24 * HOUR_MS
 _BATCH = 2048
 _LOCATED_AT_ONCE = 128
 _NAME_IN_ID = re.compile(r"(?:(?<=/users/)|(?<=/@))[^/]+")
@@ -115,17 +116,19 @@ def _originals(
 
 
 def _timed(name: str, reads: Iterable[_Read], rule: Rule) -> Iterator[_Read]:
-    """With dates alone, all of a day's posts would seem to come at once."""
-    days, clocked = set(), False
-    for read in reads:
-        day, clock_ms = divmod(read.time_ms, _DAY_MS)
-        days.add(day)
-        clocked |= clock_ms > 0
+    step_ms, times = too_coarse_ms(rule), set()
+    for read in (rest := iter(reads)):
         yield read
-    if len(days) > 1 and not clocked and rule.window_ms < _DAY_MS:
+        if not step_ms or read.time_ms % step_ms:
+            yield from rest
+            return
+        times.add(read.time_ms)
+    dates = not any(time_ms % DAY_MS for time_ms in times)
+    if len(times) > (0 if dates else 1):
+        has, minutes = ("dates but no times of day", 1440) if dates else ("only whole hours for times", 60)
         raise InputError(
-            f"{name} has dates but no times of day, so minutes cannot be told apart. Pass --column time=NAME if "
-            "another column has them, or --window 1440 to compare posts up to a day apart."
+            f"{name} has {has}, so minutes cannot be told apart. Pass --column time=NAME if another column has "
+            f"them, or --window {minutes} to compare posts that far apart."
         )
 
 
@@ -177,7 +180,7 @@ def in_store(store: Store, rule: Rule, weeks: Weeks = (None, None)) -> list[Summ
         log.warning("%s has no posts%s.", store.place, " in those weeks" * any(weeks))
     if gone := sorted(sealed & models.keys()):
         log.warning("Left out %s sealed weeks, up to %s: their sketches are gone.", len(gone), gone[-1])
-    authors = (counts.authors for week, model in models.items() for counts in store.cells(week, model))
-    if models and not any(authors):
-        log.warning("No placed post has an author, and a campaign is a group of accounts.")
-    return stored_campaigns(store, (hour for week in models if week not in sealed for hour in hours_of(week)), rule)
+    hours = [hour for week in models if week not in sealed for hour in hours_of(week)]
+    if hours and all(post.author is None for post in clocked(traces_in(store, hours), rule)):
+        log.warning("No placed post has an author and a time to the minute, and a campaign needs both.")
+    return stored_campaigns(store, hours, rule)

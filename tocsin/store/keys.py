@@ -74,9 +74,5 @@ def other_traces(hour: int) -> str:
     return f"{PREFIX}hour:{hour}:traces:other"
 
 
-def hour_evidence(hour: int) -> str:
-    return f"{PREFIX}hour:{hour}:evidence"
-
-
 def receipts(replay: str) -> str:
     return f"{PREFIX}replay:{replay}"

@@ -63,7 +63,7 @@ def _placed(post: ScoredPost, hour: int, week: str, model: ModelInfo, blobs: lis
         record = evidence.Evidence(post.time_ms, post.source, post.author, post.basis, scores, post.evidence)
         owners = [str(owner) for owner in (post.author, post.alias) if owner is not None]
         # Lua's MessagePack reader knows no binary type, so this travels as JSON text.
-        kept = msgspec.json.encode(record).decode(), keys.hour_evidence(hour), owners
+        kept = msgspec.json.encode(record).decode(), owners
     ids, hourly = keys.placed_ids(week, post.key), (keys.hour_posts(hour), keys.hour_flags(hour))
     blobs.append(traces.pack(post, flagged=bool(flags)))
     trace = (keys.flagged_traces if flags else keys.other_traces)(hour), len(blobs) + 1

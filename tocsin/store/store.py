@@ -105,28 +105,8 @@ class Store:
         """The cells where an area of interest dropped posts."""
         return set(map(int, self.call("SMEMBERS", keys.dropped(week))))
 
-    def volume(self, hour: int, source: str) -> int:
-        """Distinct posts, placed or not, to within about 1%."""
-        return int(self.call("PFCOUNT", keys.volume(hour, source)))
-
     def hourly_posts(self, hour: int) -> dict[int, int]:
         return {int(cell): int(posts) for cell, posts in self.call("HGETALL", keys.hour_posts(hour)).items()}
-
-    def voices(self, signal: str, hours: Iterable[int]) -> dict[int, int]:
-        """By cell, over a window. Voices cannot be added up, so this takes the union of the hours."""
-        authors, wordings = defaultdict(set), defaultdict(set)
-        for flag in self.call("SUNION", *map(keys.hour_flags, hours)):
-            cell, author, wording, flagged = flag.decode().split(":", 3)
-            if flagged == signal:
-                authors[int(cell)].add(author)
-                wordings[int(cell)].add(wording)
-        return {cell: min(len(authors[cell]), len(wordings[cell])) for cell in authors}
-
-    def evidence(self, hour: int, cell: int) -> list[Evidence]:
-        """The flagged posts that have neither expired nor been deleted, in order of time."""
-        listed = (entry.decode().split(":") for entry in self.call("SMEMBERS", keys.hour_evidence(hour)))
-        kept = self.evidence_of([int(key) for at, key in listed if int(at) == cell])
-        return sorted(kept.values(), key=lambda post: post.time_ms)
 
     def evidence_of(self, posts: Sequence[int]) -> dict[int, Evidence]:
         """By key, for those of the posts that still have any."""

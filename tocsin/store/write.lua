@@ -35,15 +35,13 @@ local function delete(handle)
 end
 
 -- `owners` are the other handles by which the post can be deleted: its author, and any alias.
-local function keep_evidence(id, cell, evidence, index_key, owners)
+local function keep_evidence(id, evidence, owners)
   local tombstones = {keys.tombstone .. id}
   for i, owner in ipairs(owners) do
     tombstones[i + 1] = keys.tombstone .. owner
   end
   if redis.call('EXISTS', unpack(tombstones)) == 0 then
     redis.call('SET', keys.evidence .. id, evidence, 'EX', batch.evidence_s)
-    redis.call('SADD', index_key, cell .. ':' .. id)
-    redis.call('EXPIRE', index_key, batch.evidence_s)
     for _, owner in ipairs(owners) do
       redis.call('SADD', keys.owns .. owner, id)
       redis.call('EXPIRE', keys.owns .. owner, batch.evidence_s)
@@ -80,7 +78,7 @@ local function add_placed(week)
       end
       redis.call('SADD', trace[1], ARGV[trace[2]])
       if evidence then
-        keep_evidence(id, cell, unpack(evidence))
+        keep_evidence(id, unpack(evidence))
       end
     end
   end

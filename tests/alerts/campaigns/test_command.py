@@ -7,7 +7,7 @@ import pytest
 from tests.alerts.campaigns.posts import CLAIM, REWORDED, UNRELATED, burst
 from tests.streams.platforms.payloads import status, tweet_v1
 from tests.support import json_lines, write, write_csv
-from tocsin.alerts.campaigns.bursts import Rule
+from tocsin.alerts.campaigns.bursts import DEFAULT_RULE, Rule
 from tocsin.app.campaigns import Places, in_file, in_store
 from tocsin.errors import InputError
 from tocsin.geo.grid import Grid
@@ -23,10 +23,10 @@ def rows(texts, prefix, **fields):
     ]
 
 
-def in_payloads(folder, payloads):
+def in_payloads(folder, payloads, rule=DEFAULT_RULE):
     (path := folder / "posts.jsonl").write_text("\n".join(map(json.dumps, payloads)))
     settings = load_settings(data_dir=folder)
-    return in_file(path, ReadOptions(), settings, Places(settings, Grid()), Rule())
+    return in_file(path, ReadOptions(), settings, Places(settings, Grid()), rule)
 
 
 def test_a_file_in_any_order_with_unplaced_posts_and_no_model(cli, tmp_path):
@@ -55,9 +55,15 @@ def test_a_file_with_no_authors_is_refused(cli, tmp_path):
     assert "--column author=NAME" in cli("campaigns", path, status=2).stderr
 
 
-def test_a_file_with_dates_alone_is_refused(tmp_path):
-    with pytest.raises(InputError, match="no times of day"):
-        in_payloads(tmp_path, rows(REWORDED, "a", time="2015-11-13") + rows(UNRELATED, "b", time="2015-11-14"))
+@pytest.mark.parametrize(
+    ("times", "remedy"),
+    [(["2015-11-13"], 1440), (["2015-11-13", "2015-11-14"], 1440), (["2015-11-13T09:00", "2015-11-13T11:00"], 60)],
+)
+def test_a_file_without_minutes_is_refused(tmp_path, times, remedy):
+    table = rows(REWORDED, "a", time=times[0]) + rows(UNRELATED, "b", time=times[-1])
+    with pytest.raises(InputError, match=f"--window {remedy} "):
+        in_payloads(tmp_path, table)
+    assert [campaign.posts for campaign in in_payloads(tmp_path, table, Rule(5, remedy))] == [5]
 
 
 def test_the_store_as_csv(cli, writer):

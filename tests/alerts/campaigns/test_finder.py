@@ -21,6 +21,20 @@ def found(posts, *rule):
     ("texts", "shared"),
     [
         (REWORDED, "text"),
+        (
+            [f"Do not go to the vote on Sunday{end}" for end in ("", "!", " #boycott", " please", " https://t.co/a")],
+            "text",
+        ),
+        (
+            [
+                "السلطات أخفت الأرقام الحقيقية للضحايا",
+                "السلطات اخفت ارقام الضحايا الحقيقية",
+                "والسلطات أخفت أرقام الضحايا الحقيقية",
+                "الأرقام الحقيقية للضحايا أخفتها السلطات",
+                "سلطات البلد اخفت الارقام الحقيقية للضحايا",
+            ],
+            "text",
+        ),
         ([f"{start}军队已经放弃北部大桥官员向居民隐瞒真相" for start in ("", "快看", "听说", "天啊", "转")], "text"),
         ([f"กองทัพทิ้งสะพานทางเหนือแล้วและเจ้าหน้าที่กำลังปิดบังความจริง{end}" for end in ("", "ครับ", "ค่ะ", "นะ", "จ้า")], "text"),
         ([f"{text} https://news.example/a?utm_term={len(text)}" for text in UNRELATED], "link"),
@@ -47,6 +61,12 @@ def test_five_accounts_that_post_the_same_are_a_campaign(texts, shared):
 )
 def test_what_is_no_campaign(posts):
     assert found(posts) == []
+
+
+def test_a_chain_of_different_kinds_of_match_is_no_campaign():
+    tagged = [f"{text} #resist #bridge #truth" for text in (CLAIM, *UNRELATED[:2])]
+    assert found(burst(REWORDED[:3] + tagged)) == []
+    assert found(burst(REWORDED + tagged)) == [([1, 2, 3, 4, 5, 6], ["text"])]
 
 
 def test_the_rule_can_be_changed():

@@ -38,6 +38,20 @@ def test_a_share_is_unknown_without_authors_or_sketches(store, writer):
     assert coordinated_share(store, flags_of(store), later) is None
 
 
+@pytest.mark.parametrize("start", ["2015-11-13T00:00", "2015-11-13T09:00"], ids=["dates", "whole hours"])
+def test_a_share_is_unknown_without_minutes(store, writer, start):
+    write(writer, burst(REWORDED, 1, start, 0) + burst(UNRELATED[:2], 10, "2015-11-14T00:00", 0))
+    assert coordinated_share(store, flags_of(store), ms("2016-01-01T00:00")) is None
+    assert weekly_shares(store, WEEK) == {}
+    assert stored_campaigns(store, hours_of(WEEK)) == []
+
+
+def test_among_posts_with_minutes_a_whole_hour_is_believed_but_a_date_is_not(store, writer):
+    dated, scheduled = burst(REWORDED, 1, "2015-11-13T00:00", 0), burst(REWORDED, 10, "2015-11-13T09:00", 0, cell=1)
+    write(writer, dated + scheduled + burst(UNRELATED, 20, "2015-11-13T00:01", cell=2))
+    assert weekly_shares(store, WEEK) == {1: 1, 2: 0}
+
+
 def test_the_channel_is_the_same_in_any_order_and_after_sealing(store, writer):
     posts = burst(REWORDED) + burst(UNRELATED[:3], 10) + burst(UNRELATED, 20, cell=PARIS + 1)
     posts += burst(REWORDED, 30, cell=PARIS + 2, author=None)

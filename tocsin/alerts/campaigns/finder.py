@@ -25,47 +25,74 @@ class Campaign(Generic[T]):
     """What ties at least a third of them to another."""
 
 
+class _Partition(dict[int, set[int]]):
+    """Each number with all that are joined to it, directly or through others."""
+
+    def join(self, one: int, other: int) -> bool:
+        """Whether they were apart."""
+        if one in self.get(other, ()):
+            return False
+        small, large = sorted((self.setdefault(one, {one}), self.setdefault(other, {other})), key=len)
+        large |= small
+        self.update(dict.fromkeys(small, large))
+        return True
+
+    def remove(self, numbers: Iterable[int]) -> None:
+        for number in numbers:
+            self.pop(number, set()).discard(number)
+
+    def parts(self, numbers: Iterable[int]) -> list[set[int]]:
+        """Those that hold any of the numbers."""
+        return [*{id(self[number]): self[number] for number in numbers if number in self}.values()]
+
+
 class _Groups(Generic[T]):
-    """Posts that matches join, directly or through others. A post is known by its place in the whole stream."""
+    """Posts that matches join. A post is known by its place in the whole stream."""
 
     def __init__(self, rule: Rule) -> None:
         self._rule = rule
-        self._group_of: dict[int, dict[int, T]] = {}
-        self._shared: defaultdict[int, set[Shared]] = defaultdict(set)
+        self._posts: dict[int, T] = {}
+        self._by = {shared: _Partition() for shared in Shared}
+        self._by_any = _Partition()
 
     def join(self, posts: Sequence[T], offset: int, fresh: int) -> None:
         for shared, (earlier, later) in matches(posts, self._rule.window_ms, fresh).items():
-            ones, others = (earlier + offset).tolist(), (later + offset).tolist()
-            for number in {*ones, *others}:
-                self._group_of.setdefault(number, {number: posts[number - offset]})
-                self._shared[posts[number - offset].key].add(shared)
-            for one, other in zip(ones, others, strict=True):
-                if self._group_of[one] is not self._group_of[other]:
-                    small, large = sorted((self._group_of[one], self._group_of[other]), key=len)
-                    large.update(small)
-                    self._group_of.update(dict.fromkeys(small, large))
+            partition = self._by[shared]
+            for one, other in zip((earlier + offset).tolist(), (later + offset).tolist(), strict=True):
+                if partition.join(one, other):
+                    self._by_any.join(one, other)
+                    self._posts[one], self._posts[other] = posts[one - offset], posts[other - offset]
 
-    def _forget(self, group: dict[int, T], numbers: Iterable[int]) -> None:
+    def _forget(self, numbers: Sequence[int]) -> None:
+        for partition in (self._by_any, *self._by.values()):
+            partition.remove(numbers)
         for number in numbers:
-            del self._group_of[number]
-            self._shared.pop(group.pop(number).key, None)
+            del self._posts[number]
 
-    def _campaigns(self, group: dict[int, T]) -> Iterator[Campaign[T]]:
-        for _, burst in groupby(in_bursts((group[number] for number in sorted(group)), self._rule), itemgetter(0)):
+    def _campaigns(self, group: set[int]) -> Iterator[Campaign[T]]:
+        # Each kind of match must make a burst by itself. Witnesses of one event share a phrase here and some hashtags
+        # there, and a chain of those would join them all.
+        ties = defaultdict(list)
+        for shared, partition in self._by.items():
+            for part in partition.parts(group):
+                for _, post in in_bursts((self._posts[number] for number in sorted(part)), self._rule):
+                    ties[post.key].append(shared)
+        tied = (post for number in sorted(group) if (post := self._posts[number]).key in ties)
+        for _, burst in groupby(in_bursts(tied, self._rule), itemgetter(0)):
             posts = [post for _, post in burst]
-            ties = Counter(shared for post in posts for shared in self._shared[post.key])
-            yield Campaign(posts, [shared for shared in Shared if 3 * ties[shared] >= len(posts)])
+            counts = Counter(shared for post in posts for shared in ties[post.key])
+            yield Campaign(posts, [shared for shared in Shared if 3 * counts[shared] >= len(posts)])
 
     def close(self, now_ms: float) -> Iterator[Campaign[T]]:
         """Give up the groups that no post from `now_ms` on can join."""
-        window_ms = self._rule.window_ms
-        for group in {id(group): group for group in self._group_of.values()}.values():
-            enough = len({post.author for post in group.values()}) >= self._rule.accounts
-            if group[max(group)].time_ms < now_ms - window_ms:
+        window_ms, posts = self._rule.window_ms, self._posts
+        for group in self._by_any.parts(posts):
+            enough = len({posts[number].author for number in group}) >= self._rule.accounts
+            if posts[max(group)].time_ms < now_ms - window_ms:
                 yield from self._campaigns(group) if enough else ()
-                self._forget(group, list(group))
+                self._forget(list(group))
             elif not enough:  # an account that repeats itself for a year must not fill the memory
-                self._forget(group, [at for at, post in group.items() if post.time_ms < now_ms - 2 * window_ms])
+                self._forget([number for number in group if posts[number].time_ms < now_ms - 2 * window_ms])
 
 
 def find_campaigns(posts: Iterable[T], rule: Rule = DEFAULT_RULE) -> Iterator[Campaign[T]]:

@@ -14,9 +14,11 @@ Indexes = NDArray[np.int64]
 Pairs = tuple[Indexes, Indexes]
 """Positions of earlier posts, and of the later ones that they match."""
 
-MIN_SHARED = 10
+MIN_SHARED = 8
 """Features, of which a word has one or two. Greetings and condolences have fewer."""
 MIN_SIMILARITY = 0.5
+SHORT_SHARED, SHORT_SIMILARITY = 10, 0.75
+"""Two witnesses can have half of a few words in common, so texts that share fewer features must be more alike."""
 
 # Matches are transitive, so a post needs to find only one of its copies, and a flood of them costs no more for each.
 _LOOK_BACK = 3
@@ -49,9 +51,10 @@ def _same(held: Sequence[tuple[int, int]], times: Indexes, window_ms: int) -> Pa
 def _alike(one: NDArray[np.uint8], other: NDArray[np.uint8]) -> NDArray[np.bool_]:
     unequal = one[:, :-1] ^ other[:, :-1]
     equal = (unequal < 16).view(np.uint8) + (unequal & 15 == 0)
-    share = similarity(equal.sum(1, np.uint8).astype(float))
+    share = similarity(equal.sum(1, np.uint8).astype(np.float64))
     shared = share * (one[:, -1].astype(float) + other[:, -1]) / (1 + share)
-    return np.asarray((share >= MIN_SIMILARITY) & (shared >= MIN_SHARED))
+    needed = np.where(shared < SHORT_SHARED, SHORT_SIMILARITY, MIN_SIMILARITY)
+    return np.asarray((shared >= MIN_SHARED) & (share >= needed))
 
 
 def _similar(posts: Sequence[Trace], times: Indexes, window_ms: int, fresh: int) -> Pairs:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from tocsin.alerts.campaigns.bursts import DEFAULT_RULE, Rule
+from tocsin.alerts.campaigns.clocks import clocked
 from tocsin.alerts.campaigns.finder import Campaign, find_campaigns
 from tocsin.alerts.campaigns.matching import Shared
 from tocsin.store.coordination import traces_in
@@ -83,5 +84,5 @@ def stored_campaigns(store: Store, hours: Iterable[int], rule: Rule = DEFAULT_RU
     def texts_of(posts: Sequence[Trace]) -> Iterable[str]:
         return (evidence.text for evidence in store.evidence_of([post.key for post in posts]).values())
 
-    campaigns = find_campaigns(traces_in(store, hours), rule)
+    campaigns = find_campaigns(clocked(traces_in(store, hours), rule), rule)
     return in_order(summarise(found, (post.cell for post in found.posts), texts_of) for found in campaigns)
