@@ -6,7 +6,8 @@ import numpy as np
 
 from tocsin.geo import cues
 from tocsin.geo.columns import Array, Columns, any_in, has, rows_where, spread
-from tocsin.geo.gazetteer import ADJECTIVE, BEGINNING, CODE, NAME
+from tocsin.geo.forms import ADJECTIVE, CODE
+from tocsin.geo.gazetteer import BEGINNING, NAME
 from tocsin.geo.language import EN
 from tocsin.geo.lexicon import COMMON
 from tocsin.geo.meanings import Senses, unfold

@@ -10,7 +10,7 @@ from tocsin.geo import cues, evidence, lookalikes
 from tocsin.geo.areas import Areas, Sorting, TownMentions
 from tocsin.geo.columns import Array, any_in, has, portions, rank_within, ranked, rows_where, spread
 from tocsin.geo.evidence import Evidence, Setting, first_of
-from tocsin.geo.gazetteer import SOUND
+from tocsin.geo.forms import SOUND
 from tocsin.geo.lexicon import COMMON, Lexicon
 from tocsin.geo.meanings import NEUTRAL_PROMINENCE, Senses
 from tocsin.geo.mentions import Mentions
@@ -49,7 +49,7 @@ class Readings(NamedTuple):
     def scores(self) -> Array:
         scores = np.zeros(len(self.tied))
         for _, holds, weight in self.evidence:
-            np.add(scores, weight, out=scores, where=holds)
+            scores += weight * holds
         return scores
 
 

@@ -43,7 +43,7 @@ class Columns:
 
 
 def has(flags: Array, bits: int | Array) -> Array:
-    return (flags & bits).astype(bool)
+    return np.asarray(flags & bits, bool)
 
 
 def rows_where(condition: Array) -> Array:
@@ -78,6 +78,24 @@ def ranked(groups: Array, merits: Array) -> Array:
 def rank_within(groups: Array) -> Array:
     """How many rows of the same group come before each, where the groups are in order."""
     return np.asarray(np.arange(len(groups)) - groups.searchsorted(groups))
+
+
+def is_among(values: Array, known: Array) -> Array:
+    """As `np.isin`, which is several times slower on arrays of these sizes."""
+    if not len(known):
+        return np.zeros(len(values), bool)
+    known = np.sort(known)
+    return np.asarray(known.take(known.searchsorted(values), mode="clip") == values)
+
+
+def distinct(values: Array) -> tuple[Array, Array]:
+    """A row with each value, in order of value, and for every row the position of its value among those."""
+    order = values.argsort()
+    ordered, new = values[order], np.ones(len(values), bool)
+    new[1:] = ordered[1:] != ordered[:-1]
+    alike = np.empty_like(order)
+    alike[order] = new.cumsum() - 1
+    return order.compress(new), alike
 
 
 def stack(*parts: C) -> C:

@@ -6,7 +6,7 @@ import numpy as np
 
 from tocsin.geo import cues
 from tocsin.geo.columns import Array, has
-from tocsin.geo.gazetteer import ALIAS, CODE, INFLECTED, PHRASE, SOUND
+from tocsin.geo.forms import ALIAS, CODE, INFLECTED, PHRASE, SOUND
 from tocsin.geo.keys import key_of
 from tocsin.geo.language import AR, EN, JA, KO, RU, UK, ZH
 from tocsin.geo.lexicon import Lexicon

@@ -19,13 +19,14 @@ _RECIPE = (
     "sources/*.py",
     "cues.*",
     "declension.py",
+    "forms.py",
     "gazetteer.py",
     "keys.py",
     "language.py",
     "lexicon.py",
     "places.py",
     "shelf.py",
-    "sound.py",
+    "sound*.py",
     "spelling.py",
 )
 

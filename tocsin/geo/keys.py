@@ -9,10 +9,11 @@ from typing import Self
 
 import numpy as np
 
-from tocsin.geo.columns import Array, rows_where
+from tocsin.geo.columns import Array, rows_where, spread
 
 _BASE = 0x9E3779B97F4A7C15
 _AT_ONCE = 50_000
+_LAST_KEY = ~np.uint64(0)
 
 
 def code_points(text: str) -> Array:
@@ -21,9 +22,13 @@ def code_points(text: str) -> Array:
 
 @cache
 def _powers(bits: int) -> tuple[Array, Array]:
-    """Of the base and of its inverse. Like all arithmetic on keys, they wrap around."""
-    rising, falling = (np.full(1 << bits, base, np.uint64).cumprod() for base in (_BASE, pow(_BASE, -1, 1 << 64)))
-    return rising, falling * np.uint64(_BASE)
+    """Of the base and of its inverse, from the 0th. Like all arithmetic on keys, they wrap around."""
+    powers = np.empty((2, 1 << bits), np.uint64)
+    powers[:, 0] = 1
+    for done in (1 << bit for bit in range(bits)):
+        step = np.array([[pow(_BASE, sign * done, 1 << 64)] for sign in (1, -1)], np.uint64)
+        np.multiply(powers[:, :done], step, out=powers[:, done : 2 * done])
+    return powers[0], powers[1]
 
 
 class Letters:
@@ -32,15 +37,21 @@ class Letters:
     def __init__(self, codes: Array) -> None:
         self.codes = codes
         rising, self._falling = _powers(len(codes).bit_length())
-        self._sums = np.zeros(len(codes) + 1, np.uint64)
-        np.cumsum(codes * rising[: len(codes)], out=self._sums[1:])
+        self._sums = sums = np.empty(len(codes) + 1, np.uint64)
+        sums[0], sums[1:] = 0, codes
+        sums *= rising[: len(sums)]
+        sums.cumsum(out=sums)
 
     def keys(self, starts: Array, stops: Array) -> Array:
+        """The difference of two running sums, with the powers shifted back as if the stretch began the text."""
         return np.asarray((self._sums.take(stops) - self._sums.take(starts)) * self._falling.take(starts))
 
-    def spell(self, starts: Array, stops: Array) -> list[str]:
-        text = str(self.codes.data, "utf-32-le")
-        return [text[start:stop] for start, stop in zip(starts.tolist(), stops.tolist(), strict=True)]
+    def spell(self, starts: Array, stops: Array, ends_line: Array) -> list[str]:
+        """Lines of these stretches, with a space between those on one line."""
+        sizes = stops - starts + 1
+        codes = self.codes.take(spread(starts, sizes)[1])
+        codes[sizes.cumsum() - 1] = np.where(ends_line, ord("\n"), ord(" "))
+        return str(codes.data, "utf-32-le").split("\n")[:-1]
 
 
 def keys_of(spellings: Sequence[str]) -> Array:
@@ -60,7 +71,11 @@ def joined(first: Array, letters: Array, second: Array) -> Array:
 
 
 class KeyTable:
-    """Columns by key. A key that is not in the table has zero in each."""
+    """Columns by key. A key that is not in the table has row 0, which is zero in each column.
+
+    The keys are in order, and a bucket holds the row of the first with some leading bits, or 0 if there is none. The
+    greatest possible key stands before and after them, so a search stops by itself at either end.
+    """
 
     def __init__(self, arrays: dict[str, Array]) -> None:
         self.columns = arrays
@@ -70,22 +85,33 @@ class KeyTable:
     @classmethod
     def of(cls, keys: Array, **columns: Array) -> Self:
         order = keys.argsort()
-        arrays = {name: np.append(column[order], column.dtype.type(0)) for name, column in columns.items()}
-        arrays["keys"] = np.append(keys[order], ~np.uint64(0))
-        bits = max(len(keys).bit_length(), 14)
-        buckets = np.arange(1 << bits, dtype=np.uint64) << np.uint64(64 - bits)
-        return cls(arrays | {"buckets": arrays["keys"].searchsorted(buckets).astype(np.int32)})
+        keys, bits = keys[order], max(len(keys).bit_length(), 14)
+        leading = (keys >> np.uint64(64 - bits)).astype(int)
+        buckets = np.zeros(1 << bits, np.int32)
+        buckets[leading] = leading.searchsorted(leading) + 1
+        arrays = {name: np.pad(column[order], 1) for name, column in columns.items()}
+        return cls(arrays | {"keys": np.concatenate(([_LAST_KEY], keys, [_LAST_KEY])), "buckets": buckets})
+
+    @classmethod
+    def of_ranges(cls, keys: Array, counts: Array, **columns: Array) -> Self:
+        """Each key also owns the next so many rows of some other array."""
+        return cls.of(keys, first=(counts.cumsum() - counts).astype(np.int32), count=counts.astype(np.int32), **columns)
 
     def rows(self, keys: Array) -> Array:
-        """Each search starts at the first key with the same leading bits, and seldom needs a second step."""
         rows = self._buckets.take((keys >> self._shift).view(np.int64)).astype(np.int64)
         met = self._keys.take(rows)
         early = rows_where(met < keys)
         while len(early):
             rows[early] = onward = rows[early] + 1
             met[early] = further = self._keys.take(onward)
-            early = early[further < keys[early]]
-        return np.where(met == keys, rows, len(self._keys) - 1)
+            early = early.compress(further < keys[early])
+        rows *= met == keys
+        return rows
 
     def get(self, column: str, keys: Array) -> Array:
         return self.columns[column].take(self.rows(keys))
+
+    def ranges(self, keys: Array) -> tuple[Array, Array]:
+        """Each row that these keys own, after the position of its key."""
+        rows = self.rows(keys)
+        return spread(self.columns["first"].take(rows), self.columns["count"].take(rows))

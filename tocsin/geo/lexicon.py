@@ -7,8 +7,9 @@ import numpy as np
 from msgspec import Struct
 
 from tocsin.geo.columns import Array
+from tocsin.geo.guesser import Guesser
 from tocsin.geo.keys import KeyTable, keys_of
-from tocsin.geo.language import LANGUAGES, Guesser
+from tocsin.geo.language import LANGUAGES
 from tocsin.geo.places import COUNTRY_NUMBERS, country_number
 from tocsin.geo.shelf import load_arrays, save_arrays
 
@@ -63,17 +64,18 @@ class Lexicon:
     def frequency(self, keys: Array, languages: Array) -> Array:
         """Posts borrow words, and their language is only a guess, so other languages count for a little."""
         own = self._uses.get("zipf", keys + languages.astype(np.uint64))
-        rows, words = self._words.rows(keys), self._words.columns
-        return np.asarray(np.maximum(own, np.maximum(words["english"][rows] - 30, words["peak"][rows] - 150)) / 100)
+        return np.asarray(np.maximum(own, self._words.get("borrowed", keys)) / 100)
 
     @staticmethod
     def write(folder: Path, words: dict[str, Usage], languages: Languages) -> None:
         keys, usages = keys_of(list(words)), words.values()
+        peak = _hundredths([max(usage.zipf.values(), default=0) for usage in usages])
+        english = _hundredths([usage.zipf.get("en", 0) for usage in usages])
         table = KeyTable.of(
             keys,
             senses=np.array([usage.senses for usage in usages], np.uint8),
-            peak=_hundredths([max(usage.zipf.values(), default=0) for usage in usages]),
-            english=_hundredths([usage.zipf.get("en", 0) for usage in usages]),
+            peak=peak,
+            borrowed=np.maximum(english - 30, peak - 150),
         )
         save_arrays(folder / "words", table.columns)
         used_in = np.array([LANGUAGES.index(language) for usage in usages for language in usage.zipf], np.uint64)

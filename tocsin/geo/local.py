@@ -46,7 +46,8 @@ class LocalGazetteers:
 
         if not contents:
             return []
-        return [Gazetteer(compiled(cache_dir, "local", contents.values(), lambda to: Gazetteer.write(to, entries())))]
+        folder = compiled(cache_dir, "local", contents.values(), lambda to: Gazetteer.write(to, list(entries())))
+        return [Gazetteer(folder)]
 
     def _files(self) -> list[Path]:
         return sorted(self._folder.glob("*.jsonl"))

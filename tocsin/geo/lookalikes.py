@@ -8,7 +8,8 @@ from tocsin.geo import cues
 from tocsin.geo.affixes import Affixes
 from tocsin.geo.columns import Array, has
 from tocsin.geo.evidence import Evidence, Setting, first_of
-from tocsin.geo.gazetteer import ALIAS, FORMER, INFLECTED, NAME, UNRELATED
+from tocsin.geo.forms import ALIAS, FORMER, INFLECTED, UNRELATED
+from tocsin.geo.gazetteer import NAME
 from tocsin.geo.lexicon import CALENDAR, COMMON, GIVEN_NAME, SURNAME, TOPONYM, Lexicon
 from tocsin.geo.mentions import said_elsewhere
 from tocsin.geo.tokens import CASELESS, COLON, COMMA, LOWER, TITLE

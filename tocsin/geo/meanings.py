@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from tocsin.geo.columns import Array, Columns, any_in, has, ranked, rows_where, spread
-from tocsin.geo.gazetteer import ADJECTIVE, ALIAS, CODE, FORMER, INFLECTED, PHRASE, SOUND, UNRELATED
+from tocsin.geo.columns import Array, Columns, any_in, has, is_among, ranked, rows_where, spread
+from tocsin.geo.forms import ADJECTIVE, ALIAS, CODE, FORMER, INFLECTED, PHRASE, SOUND, UNRELATED
 from tocsin.geo.language import EN, FA, UR
 from tocsin.geo.lexicon import COMMON, RARE_ZIPF, TOPONYM, USUAL_RENOWN
 from tocsin.geo.names import Names
@@ -89,9 +89,11 @@ def _places_named(spellings: Spellings, spell: Callable[[Array], list[str]], nam
     home = names.lexicon.spoken[spellings.language[of], names.places.country[rows]]
     listed = any_in(of, home | ~has(form, INFLECTED), len(spellings.key))
     unlisted = rows_where(~listed & (spellings.rarest < RARE_ZIPF) & (spellings.senses == 0))
-    which, heard = np.array(names.sounding(spell(unlisted)), int).reshape(-1, 2).T
-    new = Support(of, rows + 1).get(unlisted[which], heard + 1) == 0
     kept = spellings.capitals[of] | ~has(form, CODE)
+    if not len(unlisted):
+        return [of[kept], rows[kept], form[kept]]
+    which, heard = names.sounding(spell(unlisted))
+    new = ~is_among(unlisted[which] << 32 | heard, of << 32 | rows)
     return [
         np.concatenate((of[kept], unlisted[which[new]])),
         np.concatenate((rows[kept], heard[new])),

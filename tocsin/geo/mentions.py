@@ -3,7 +3,7 @@
 import numpy as np
 
 from tocsin.geo import cues
-from tocsin.geo.columns import Array, Columns, has, rows_where, spread, stack
+from tocsin.geo.columns import Array, Columns, distinct, has, is_among, rows_where, spread, stack
 from tocsin.geo.gazetteer import BEGINNING, LONG_NAME, MAJOR, NAME
 from tocsin.geo.keys import joined, key_of
 from tocsin.geo.language import language_of
@@ -48,7 +48,7 @@ def said_elsewhere(mentions: Mentions, condition: Array) -> Array:
     if not condition.any():
         return condition
     names = mentions.meaning.spelling.key + mentions.text.astype(np.uint64)
-    return np.isin(names, names[condition])
+    return is_among(names, names[condition])
 
 
 def _cue_before(words: Words, starts: Array) -> Array:
@@ -131,23 +131,21 @@ def _spellings(page: Page, runs: Runs, stem: Stems, names: Names) -> tuple[Spell
     # Runs are alike if they have the same words, parted at the same places, in the same language and case.
     manner = (2 * language + capitals).astype(np.uint64)
     identity = np.add.reduceat(joined(manner[owner], 64 * (at - stem.at[owner]), parts), heads)
-    ways, alike = np.unique(identity, return_inverse=True)
-    distinct = np.empty(len(ways), int)
-    distinct[alike] = np.arange(len(alike))
+    example, alike = distinct(identity)
 
-    size, key = runs.size[distinct], runs.key[distinct]
-    owner, part = spread(heads[distinct], size)
-    rarest = np.minimum.reduceat(names.lexicon.frequency(parts[part], language[distinct[owner]]), size.cumsum() - size)
+    size, key = runs.size[example], runs.key[example]
+    owner, part = spread(heads[example], size)
+    rarest = np.minimum.reduceat(names.lexicon.frequency(parts[part], language[example[owner]]), size.cumsum() - size)
     spellings = Spellings(
         key=key,
-        language=language[distinct],
-        latin=initial[distinct] < 128,
-        capitals=capitals[distinct],
+        language=language[example],
+        latin=initial[example] < 128,
+        capitals=capitals[example],
         rarest=rarest,
         zipf=rarest - 1.5 * (size - 1),
         senses=names.lexicon.senses(key) * (size == 1),
     )
-    return spellings, distinct, alike
+    return spellings, example, alike
 
 
 def _leftmost_longest(starts: Array, sizes: Array) -> Array:

@@ -1,17 +1,18 @@
 """The built-in gazetteer and a user's own, read as one."""
 
 from bisect import bisect
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache, reduce
 from itertools import accumulate
 
 import numpy as np
 
-from tocsin.geo.columns import Array
+from tocsin.geo.columns import Array, distinct, rows_where
 from tocsin.geo.gazetteer import Gazetteer
 from tocsin.geo.lexicon import Lexicon
 from tocsin.geo.places import Place, Places
-from tocsin.geo.sound import consonants, pronounce, sounds_like
+from tocsin.geo.sound import pronounce
+from tocsin.geo.soundalikes import Sounds
 from tocsin.geo.spelling import is_abjad, is_cyrillic
 
 NEAREST_KM = 20
@@ -26,30 +27,31 @@ class Names:
         *self._firsts, size = accumulate((len(known.columns["name"]) for known in gazetteers), initial=0)
         fields = {field: [known.columns[field] for known in gazetteers] for field in gazetteers[0].columns}
         self.places = Places(row=np.arange(size), **{field: np.concatenate(parts) for field, parts in fields.items()})
-        self._skeletons = {skeleton for known in gazetteers for skeleton in known.sounds}
         self.place = lru_cache(20_000)(self._place)
-        self._alike = lru_cache(20_000)(self._sounding_alike)
 
     def roles(self, keys: Array) -> Array:
         """Whether each key is a name or part of one, in the gazetteer's bits."""
         return reduce(np.bitwise_or, (known.roles(keys) for known in self.gazetteers))
 
-    def named(self, keys: Array) -> tuple[Array, Array, Array]:
+    def named(self, keys: Array) -> list[Array]:
         """As `Gazetteer.named`."""
-        which, rows, forms = zip(*(known.named(keys) for known in self.gazetteers), strict=True)
-        return np.concatenate(which), np.concatenate(list(map(np.add, rows, self._firsts))), np.concatenate(forms)
+        return self._gather(known.named(keys) for known in self.gazetteers)
 
-    def sounding(self, spellings: list[str]) -> list[tuple[int, int]]:
+    def sounding(self, spellings: list[str]) -> tuple[Array, Array]:
         """For each town that one of these folded names could be an unlisted spelling of: which, and the town's row."""
-        spoken = pronounce("\n".join(spellings))
-        heard = zip(spellings, spoken.split("\n"), consonants(spoken).split("\n"), strict=False)
-        return [
-            (which, row)
-            for which, (spelled, sound, skeleton) in enumerate(heard)
-            if skeleton in self._skeletons
-            for row in self._alike(sound, is_abjad(spelled), is_cyrillic(spelled))
-            if not spelled.startswith("ال") or self.places.arab[row]  # Foreign names take no article.
-        ]
+        spoken = pronounce("\n".join(spellings)).split("\n")
+        heads = np.array(spellings, "U2")  # Cut to their first two letters.
+        # A Russian case ending is one more vowel, or none.
+        declined = [at for at in rows_where(is_cyrillic(heads)).tolist() if spoken[at].endswith(("a", "i", "u"))]
+        heard = Sounds.of(spoken + [spoken[at][:-1] + ending for ending in ("", "a") for at in declined])
+        source = np.concatenate((np.arange(len(spoken)), np.array(declined * 2, int)))
+        abjad = is_abjad(heads)[source]
+        which, rows = self._gather(known.soundalikes.towns(heard, abjad) for known in self.gazetteers)
+        # Foreign names are only matched in Arabic script, where they take no article.
+        possible = self.places.arab[rows] | (abjad[which] & (heads[source[which]] != "ال"))
+        which, rows = source[which[possible]], rows[possible]
+        once, _ = distinct(which << 32 | rows)
+        return which[once], rows[once]
 
     def nearest(self, lat: float, lon: float, within_km: float = NEAREST_KM) -> Place | None:
         def within(radius_km: float, people: int = 0) -> list[tuple[float, Place]]:
@@ -63,20 +65,11 @@ class Names:
         towns = close or within(within_km)
         return min(towns, key=lambda pair: pair[0])[1] if towns else None
 
+    def _gather(self, answers: Iterable[tuple[Array, ...]]) -> list[Array]:
+        """Join an answer from each gazetteer, whose second array is of its own rows."""
+        which, rows, *rest = zip(*answers, strict=True)
+        return list(map(np.concatenate, (which, list(map(np.add, rows, self._firsts)), *rest)))
+
     def _place(self, row: int) -> Place:
         which = bisect(self._firsts, row) - 1
         return self.gazetteers[which].places[row - self._firsts[which]]
-
-    def _sounding_alike(self, spoken: str, abjad: bool, cyrillic: bool) -> list[int]:
-        # A Russian case ending is one more vowel, or none.
-        heard = {spoken, spoken[:-1], spoken[:-1] + "a"} if cyrillic and spoken[-1] in "aiu" else {spoken}
-        return sorted(
-            {
-                first + row
-                for first, known in zip(self._firsts, self.gazetteers, strict=True)
-                for name, row in known.sounds.get(consonants(spoken), ())
-                if abjad or known.columns["arab"][row]
-                for way in heard
-                if sounds_like(way, name, not abjad)
-            }
-        )

@@ -1,4 +1,4 @@
-"""Records and arrays on disk that are read only as they are used, so that opening a million of them costs nothing."""
+"""Records and arrays on disk that are mapped and not parsed, so that they open at once and processes share them."""
 
 import mmap
 from array import array
@@ -21,7 +21,11 @@ def save_arrays(folder: Path, arrays: Mapping[str, Array]) -> None:
 
 
 def load_arrays(folder: Path) -> dict[str, Array]:
-    return {path.stem: np.asarray(np.load(path, mmap_mode="r")) for path in folder.glob("*.npy")}
+    arrays = {path.stem: np.asarray(np.load(path, mmap_mode="r")) for path in folder.glob("*.npy")}
+    # The first batch would touch nearly every page, in random order. Reading them in order is faster.
+    for values in arrays.values():
+        values.ravel()[:: mmap.PAGESIZE // values.itemsize].copy()
+    return arrays
 
 
 def _mapped(path: Path) -> memoryview:

@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
+from typing import Any
 
+from tocsin.geo.columns import Array
 from tocsin.geo.memo import Memo
 
 # Letters, with the combining marks that `\w` leaves out: accents, Hebrew and Arabic vowels, Indic and Thai signs.
@@ -61,10 +63,11 @@ def flag(country: str) -> str:
     return "".join(chr(ord(letter) - ord("A") + 0x1F1E6) for letter in country)
 
 
-def is_cyrillic(key: str) -> bool:
-    return "\u0400" <= key < "\u0530"
+def is_cyrillic(words: str | Array) -> Any:
+    """Of one word, or of each in an array."""
+    return (words >= "\u0400") & (words < "\u0530")
 
 
-def is_abjad(key: str) -> bool:
+def is_abjad(words: str | Array) -> Any:
     """Written in Hebrew or Arabic letters."""
-    return "\u0590" <= key < "\u0780"
+    return (words >= "\u0590") & (words < "\u0780")

@@ -2,18 +2,20 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import cache
 from html import unescape
+from itertools import pairwise
 
 import numpy as np
 
-from tocsin.geo.columns import Array, Columns, rows_where
+from tocsin.geo.columns import Array, Columns, rank_within, rows_where
 from tocsin.geo.keys import Letters, code_points
 from tocsin.geo.spelling import FLAG, UNSPACED, WORD, drop_soft_signs, fold
 
 # Kinds of character. A token's shape is the kind of its first, so one in title case begins with a capital.
 _UNSEEN, _SILENT, _SPACE, _JOINER, _HASH = range(5)
 END, BREAK, COMMA, QUOTE, COLON, NUMBER, AMPERSAND, CASELESS, LOWER, TITLE, CAPITALS = range(5, 16)
-_UNSPACED, _LIGATURE, _HALF_FLAG = range(16, 19)
+_UNSPACED, _HALF_FLAG, _LIGATURE = range(16, 19)
 
 _MARKS = {
     **dict.fromkeys(",،，、(", COMMA),
@@ -25,11 +27,13 @@ _MARKS = {
     "_": _JOINER,
     "#": _HASH,
 }
+# What surrounds the first dot of U.S.A., and the dot of "St. Louis" or "г. Донецк".
+_ACRONYM = r"(?<=\b[A-Z]\.)(?:[A-Z]\.)+"
+_ABBREVIATION = r"(?<=[\s(][^\W\d]\.)|(?<=[\s(][^\W\d][^\W\dA-ZА-Я]\.)"
 # Each begins with a fixed character, which `re` finds ten times as fast as one of a set. ASCII too is faster.
 _TIDYING: list[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]]] = [
     (re.compile(r"&#?\w{2,8};"), lambda entity: unescape(entity[0]).replace("\n", " ")),
-    (re.compile(r"\.(?<=\b[A-Z]\.)(?:[A-Z]\.)+"), lambda dotted: dotted[0].replace(".", "") + " "),
-    (re.compile(r"\.(?:(?<=[\s(][^\W\d]\.)|(?<=[\s(][^\W\d][^\W\dA-ZА-Я]\.))"), " "),  # St. Louis, г. Донецк
+    (re.compile(rf"\.(?:{_ACRONYM}|{_ABBREVIATION})"), lambda dotted: dotted[0].replace(".", "") + " "),
     *((re.compile(noise), " | ") for noise in (r"http[!-~]*+\S*", r"www\.\S*", r"@\w+", r"-(?<=\s-)(?=\s)")),
     *((re.compile(rf"{apostrophe}s\b(?<=\w..)"), "") for apostrophe in "'’"),
 ]
@@ -79,9 +83,10 @@ def _classify(text: str) -> tuple[Array, Array]:
     return codes, kinds
 
 
-def _spell_out(ligature: re.Match[str]) -> str:
-    letters = "".join(WORD.findall(fold(ligature[0])))[:3]  # Longer ones stand for whole phrases.
-    return letters.capitalize() if ligature[0].isupper() else letters
+@cache
+def _spell_out(ligature: str) -> str:
+    letters = "".join(WORD.findall(fold(ligature)))[:3]  # Longer ones stand for whole phrases.
+    return letters.capitalize() if ligature.isupper() else letters
 
 
 def _characters(texts: Sequence[str]) -> tuple[Array, Array]:
@@ -90,11 +95,10 @@ def _characters(texts: Sequence[str]) -> tuple[Array, Array]:
     for pattern, replacement in _TIDYING:
         text = pattern.sub(replacement, text)
     codes, kinds = _classify(text := drop_soft_signs(text))
-    if kinds.max() >= _LIGATURE:
-        if ligatures := "".join(map(chr, set(codes[kinds == _LIGATURE].tolist()))):
-            text = re.sub(f"[{ligatures}]", _spell_out, text)
-        codes, kinds = _classify(FLAG.sub(r" \g<0> ", text) if _HALF_FLAG in kinds else text)
-        kinds[kinds >= _LIGATURE] = CASELESS
+    if ligatures := rows_where(kinds == _LIGATURE).tolist():
+        pieces = (_spell_out(text[at]) + text[at + 1 : stop] for at, stop in pairwise([*ligatures, len(text)]))
+        codes, kinds = _classify("".join([text[: ligatures[0]], *pieces]))
+        kinds[kinds == _LIGATURE] = CASELESS
     heard = kinds != _SILENT
     return codes[heard], kinds[heard]
 
@@ -104,6 +108,13 @@ def _humps(kinds: Array) -> Array:
     at = rows_where((kinds[1:] == TITLE) & (kinds[:-1] >= LOWER)) + 1
     around = kinds.take(at[:, None] + (-2, -1, 1, 2, 3), mode="clip")
     return np.asarray(at[(around[:, 1] == LOWER) | (around == (TITLE, TITLE, LOWER, LOWER, LOWER)).all(axis=1)])
+
+
+def _cut_flags(cuts: Array, gaps: Array, halves: Array) -> None:
+    """A flag is a word of two letters. Flags run together, so they are paired from the left."""
+    place_in_run = rank_within(halves - np.arange(len(halves)))
+    firsts = halves[:-1][(place_in_run[:-1] % 2 == 0) & (place_in_run[1:] > 0)]
+    gaps[firsts] = cuts[firsts] = cuts[firsts + 2] = True
 
 
 def _cut_unspaced(cuts: Array, at: Array, letters: Letters, known: Callable[[Array], Array]) -> None:
@@ -125,9 +136,11 @@ def tokenise(texts: Sequence[str], known: Callable[[Array], Array]) -> tuple[Tok
     letters = Letters(_FOLDED.take(written))
     cuts = kinds < CASELESS
     gaps = cuts & (kinds != _JOINER)
-    openers = rows_where(gaps)
-    tagged = kinds[openers] == _HASH
     cuts[1:] |= cuts[:-1]
+    if len(halves := rows_where(kinds == _HALF_FLAG)):
+        _cut_flags(cuts, gaps, halves)
+    openers = rows_where(gaps)
+    tagged = kinds.take(openers) == _HASH
     if tagged.any():
         humps = _humps(kinds)
         cuts[humps[tagged[openers.searchsorted(humps) - 1]]] = True
@@ -140,7 +153,7 @@ def tokenise(texts: Sequence[str], known: Callable[[Array], Array]) -> tuple[Tok
     shape = kinds[start]
     in_tag = tagged[run] & (shape != _UNSPACED)
     hashtag = np.bincount(run[in_tag], minlength=len(openers))[run] * in_tag
-    shape[shape == _UNSPACED] = CASELESS
+    shape[shape >= _UNSPACED] = CASELESS
     shape[(shape == TITLE) & (kinds[start + 1] == TITLE) & (stop - start > 1)] = CAPITALS
     text = ((shape == END).cumsum() >> 1) - 1
     return Tokens(text=text, start=start, stop=stop, shape=shape, hashtag=hashtag), letters, written

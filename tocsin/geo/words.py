@@ -1,7 +1,6 @@
 """The words of a batch of texts: which are cues, and which could start the name of a place."""
 
 from collections.abc import Sequence
-from itertools import islice
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from tocsin.geo.affixes import Affixes
 from tocsin.geo.columns import Array, Columns, has, rows_where, spread
 from tocsin.geo.gazetteer import BEGINNING, NAME
 from tocsin.geo.keys import KeyTable, Letters, joined, keys_of
-from tocsin.geo.language import AR, HE, language_of
+from tocsin.geo.language import AR, HE, script_of
 from tocsin.geo.lexicon import RARE_ZIPF
 from tocsin.geo.names import Names
 from tocsin.geo.sound import ARTICLES
@@ -76,7 +75,7 @@ class Page:
             texts, lambda keys: (names.roles(keys) > 0) | (lexicon.peak(keys) > 0)
         )
         keys = self.letters.keys(tokens.start, tokens.stop)
-        scripts = language_of(self.letters.codes[tokens.start])
+        scripts = script_of(self.letters.codes.take(tokens.start))
         self.size = len(texts)
         self.languages = lexicon.guess_languages(tokens, keys, scripts, self.written, stated)
         self.words = _look_up(tokens, keys, names)
@@ -85,12 +84,12 @@ class Page:
 
     def spell(self, stems: Stems, sizes: Array) -> list[str]:
         """Runs of so many words from each stem, folded."""
-        words = self.words[spread(stems.at, sizes)[1]]
-        spelled = iter(self.letters.spell(words.start, words.stop))
-        runs = [" ".join(islice(spelled, size)) for size in sizes.tolist()]
-        for row in rows_where(stems.way != WHOLE):
-            front, _, lost = _WAYS[stems.way[row]]
-            runs[row] = lost + runs[row].removeprefix(front)
+        run, at = spread(stems.at, sizes)
+        words, later = self.words[at], at - stems.at[run]
+        attached = np.where((later == 0) & (stems.way[run] != WHOLE), _FRONTS.lengths[stems.way[run]], 0)
+        runs = self.letters.spell(words.start + attached, words.stop, ends_line=later == sizes[run] - 1)
+        for row in rows_where((stems.way != WHOLE) & (_LOST.lengths[stems.way] > 0)):
+            runs[row] = _WAYS[stems.way[row]][2] + runs[row]
         return runs
 
 

@@ -12,5 +12,5 @@ from tocsin.geo.sources.world import world_entries
 if __name__ == "__main__":
     gc.disable()  # Millions of records and no cycles: collecting would only rescan them.
     folder = Path(sys.argv[1])
-    Gazetteer.write(folder, world_entries(), declined_from=5000)
+    Gazetteer.write(folder, list(world_entries()), declined_from=5000)
     Lexicon.write(folder, *collect_vocabulary(Gazetteer(folder)))
