@@ -29,5 +29,5 @@ def test_an_empty_table_has_no_keys():
 @given(st.lists(st.sampled_from([*"aÉßİﬁьЬяКёїъʿإَةﻻـ ,", "a'b", "🇸🇾"]), max_size=12).map("".join))
 def test_a_post_is_folded_as_the_gazetteer_is(text):
     tokens, letters, _ = tokenise([text], np.zeros_like)
-    words = tokens[tokens.shape >= CASELESS]
-    assert letters.spell(words.start, words.stop) == fold_name(text)
+    words = tokens[np.flatnonzero(tokens.shape >= CASELESS)]
+    assert letters.spell(words.start, words.stop, ends_line=True) == fold_name(text)

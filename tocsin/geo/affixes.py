@@ -25,6 +25,8 @@ class Affixes:
     def beginnings(self, words: Tokens, letters: Letters) -> tuple[Array, Array]:
         """For each affix that a word begins with: which affix, and which word."""
         rows = rows_where(self._first.take(letters.codes[words.start], mode="clip"))
+        if not len(rows):
+            return rows, rows
         start, stop = words.start[rows], words.stop[rows]
         affix, word = self._match(letters.keys(start, np.minimum(start + self._reach, stop)))
         return affix, rows[word]

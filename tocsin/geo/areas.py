@@ -10,10 +10,11 @@ from tocsin.geo.forms import ADJECTIVE, CODE
 from tocsin.geo.gazetteer import BEGINNING, NAME
 from tocsin.geo.language import EN
 from tocsin.geo.lexicon import COMMON
-from tocsin.geo.meanings import Senses, unfold
+from tocsin.geo.meanings import unfold
 from tocsin.geo.mentions import Mentions, said_elsewhere
 from tocsin.geo.places import Places
-from tocsin.geo.support import Support
+from tocsin.geo.senses import Senses
+from tocsin.geo.support import NO_SUPPORT, Support
 from tocsin.geo.tokens import CAPITALS, COMMA, LOWER
 from tocsin.geo.words import Words
 
@@ -66,11 +67,14 @@ def _qualify(words: Words, mentions: Mentions, senses: Senses) -> tuple[TownMent
     # "Lebanon, PA" is a town, but "Palestine, America" is a list.
     possible = province | ~mentions.meaning.is_area[rows]
     rows, province = rows[possible], province[possible]
+    if not len(rows):
+        no = np.zeros(size, bool)
+        return TownMentions(row=np.arange(size), mention=mentions, inside=no, contradicted=no, doubted=no), NO_SUPPORT
     mention, following = mentions[rows], mentions[rows + 1]
     unsure = ADJECTIVE * ~has(words.cue[following.stop], cues.AREA_AFTER)  # "Луганская" needs its "область".
     unsure |= CODE * (~comma[rows] & (words.shape[mention.start] == CAPITALS))
     which, area = unfold(senses, following.meaning.areas)
-    qualifiers = Support(rows[which], area.place.area * ~has(area.form, unsure[which]))
+    qualifiers = Support(rows[which], area.place.area, ~has(area.form, unsure[which]))
     which, town = unfold(senses, mention.meaning.towns)
     inside = any_in(rows[which], qualifiers.of(rows[which], town.place) > 0, size)
     contradicted = any_in(rows, province & has(following.meaning.areas.best.form, CODE), size) & ~inside
@@ -87,11 +91,12 @@ def _areas_meant(words: Words, mentions: Mentions, senses: Senses, called: Array
     which, rows = spread(np.where(areas.count, areas.first, towns.first), areas.count.clip(1, _MOST_AREAS))
     area, mention = senses[rows], mentions[which]
     word = words[mention.start]
-    turkey = (word.shape == LOWER) & (word.hashtag == 0) & has(area.spelling.senses, COMMON)
-    turkey &= ~has(area.form, ADJECTIVE)
+    # "turkey" in lower case is the bird.
+    ordinary = (word.shape == LOWER) & (word.hashtag == 0) & has(area.spelling.senses, COMMON)
+    ordinary &= ~has(area.form, ADJECTIVE)
     coded = (words.shape[mention.start - 1] == COMMA) & has(area.form, CODE)  # IN and OR are states only there.
     rival = area.prominence > areas.best.prominence[which] - 1
-    meant = certain[which] | (rival & ~turkey & (coded | area.pass_for_areas()))
+    meant = certain[which] | (rival & ~ordinary & (coded | area.pass_for_areas()))
     named = called[which] | ~has(area.form, ADJECTIVE)
     return Areas(text=mention.text, mention=mention, place=area.place, named=named)[rows_where(meant)]
 

@@ -1,41 +1,25 @@
-"""Deciding which namesake each name in a text means, and how likely it is to mean a town at all."""
+"""Weighing how likely each name in a text is to mean a town at all."""
 
 from collections.abc import Iterator
-from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
 from tocsin.geo import cues, evidence, lookalikes
 from tocsin.geo.areas import Areas, Sorting, TownMentions
-from tocsin.geo.columns import Array, any_in, has, portions, rank_within, ranked, rows_where, spread
+from tocsin.geo.columns import Array, any_in, has, rows_where
 from tocsin.geo.evidence import Evidence, Setting, first_of
 from tocsin.geo.forms import SOUND
-from tocsin.geo.lexicon import COMMON, Lexicon
-from tocsin.geo.meanings import NEUTRAL_PROMINENCE, Senses
+from tocsin.geo.lexicon import Lexicon
 from tocsin.geo.mentions import Mentions
-from tocsin.geo.places import COUNTRY_NUMBERS, among, far_apart
-from tocsin.geo.support import Support, lent
+from tocsin.geo.places import COUNTRY_NUMBERS
+from tocsin.geo.ranking import Ranking, find_landmarks, is_tied, rank
+from tocsin.geo.senses import NEUTRAL_PROMINENCE
+from tocsin.geo.support import Support
 from tocsin.geo.tokens import COMMA
 from tocsin.geo.words import Page
 
-_TIE = 0.15
 _TOP_PROMINENCE, _TOP_WHEN_SOUNDED = 7.0, 5.5
-# A few are enough, and keep a long text linear.
-_MOST_LANDMARKS = 6
-_MOST_RIVALS = 5
-# San Isidro has 156 namesakes, and a text may repeat it 9,000 times.
-_NAMESAKES_AT_ONCE = 200_000
-# Named too often for that to say much.
-_EVERYWHERE = among("US", "GB")
-
-
-class Ranking(NamedTuple):
-    """The likeliest few namesakes of each name, in order of prominence in its text."""
-
-    name: Array
-    merit: Array
-    town: Senses
 
 
 class Readings(NamedTuple):
@@ -49,53 +33,9 @@ class Readings(NamedTuple):
     def scores(self) -> Array:
         scores = np.zeros(len(self.tied))
         for _, holds, weight in self.evidence:
-            scores += weight * holds
+            if len(rows := rows_where(holds)):
+                scores[rows] += weight[rows] if isinstance(weight, np.ndarray) else weight
         return scores
-
-
-def _landmarks(mentions: Mentions) -> Mentions:
-    """The towns that are well known and unmistakable enough to vouch for their neighbours."""
-    town = mentions.meaning.towns.best
-    rows = rows_where((town.prominence > NEUTRAL_PROMINENCE) & ~has(town.spelling.senses, COMMON) & (town.excess < 0.7))
-    return mentions[rows[rank_within(mentions.text[rows]) < _MOST_LANDMARKS]]
-
-
-def _vouched(mentions: Mentions, landmarks: Mentions) -> Support:
-    """For each name, the support of the other landmarks in its text."""
-    first = landmarks.text.searchsorted(mentions.text)
-    name, rows = spread(first, landmarks.text.searchsorted(mentions.text, "right") - first)
-    others = mentions.meaning.spelling.key[name] != landmarks.meaning.spelling.key[rows]
-    place = landmarks.meaning.towns.best.place[rows[others]]
-    return lent(name[others], place.country, place.province, 0.5)
-
-
-def _rank(sorting: Sorting, landmarks: Mentions, hints: Support, interest: Support) -> Ranking:
-    names, areas = sorting.towns, sorting.areas.place
-    shares = np.where(areas.is_country & _EVERYWHERE[areas.country], 0.4, 1)
-    alluded = lent(sorting.areas.text, areas.country, areas.province, shares)
-    near, namesakes = _vouched(names.mention, landmarks), names.mention.meaning.towns
-    leaders = []
-    for start, stop in portions(namesakes.count, _NAMESAKES_AT_ONCE):
-        name, rows = spread(namesakes.first[start:stop], namesakes.count[start:stop])
-        name += start
-        town, text = sorting.senses[rows], names.mention.text[name]
-        sources = ((near, name), (alluded, text), (hints, text), (interest, 0 * text))
-        merit = town.prominence + reduce(np.maximum, (source.of(owners, town.place) for source, owners in sources))
-        possible = ~names.inside[name]
-        doubtful = rows_where(~possible)
-        possible[doubtful] = sorting.qualifiers.of(names.row[name[doubtful]], town.place[doubtful]) > 0
-        kept = rows_where(possible)
-        kept = kept[ranked(name[kept], merit[kept])][rank_within(name[kept]) < _MOST_RIVALS]
-        leaders.append((name[kept], merit[kept], rows[kept]))
-    name, merit, rows = map(np.concatenate, zip(*leaders, strict=True))
-    return Ranking(name, merit, sorting.senses[rows])
-
-
-def _is_tied(ranking: Ranking, best: Array) -> Array:
-    leader = best[ranking.name]
-    rows = rows_where(ranking.merit[leader] - ranking.merit < _TIE)
-    rows = rows[rows != leader[rows]]
-    return any_in(ranking.name[rows], far_apart(ranking.town[rows].place, ranking.town[leader[rows]].place), len(best))
 
 
 def _geography(at: Setting, names: TownMentions, support: Array, areas_named: Array) -> Iterator[Evidence]:
@@ -122,6 +62,7 @@ def _other_states(at: Setting, areas: Areas, landmarks: Mentions) -> Array:
     landmark = landmarks.meaning.towns.best.place
     texts = np.concatenate((areas.text[areas.place.is_country], landmarks.text[landmark.capital]))
     states = np.concatenate((areas.place.country[areas.place.is_country], landmark.country[landmark.capital]))
+    # Some state differs from a town's if the lowest or the highest number among them does.
     lowest, highest = np.full(at.page.size, COUNTRY_NUMBERS, states.dtype), np.zeros(at.page.size, states.dtype)
     np.minimum.at(lowest, texts, states)
     np.maximum.at(highest, texts, states)
@@ -131,8 +72,8 @@ def _other_states(at: Setting, areas: Areas, landmarks: Mentions) -> Array:
 def read_towns(page: Page, sorting: Sorting, lexicon: Lexicon, hints: Support, interest: Support) -> Readings:
     """The hints are by text. The area of interest is the same for all, and is owned by 0."""
     names, areas = sorting.towns, sorting.areas
-    landmarks = _landmarks(names.mention)
-    ranking = _rank(sorting, landmarks, hints, interest)
+    landmarks = find_landmarks(names.mention)
+    ranking = rank(sorting, landmarks, hints, interest)
     best = ranking.name.searchsorted(np.arange(len(names.row)))
     at = Setting(page, names.mention, ranking.town[best])
     support = ranking.merit[best] - at.town.prominence
@@ -151,4 +92,4 @@ def read_towns(page: Page, sorting: Sorting, lexicon: Lexicon, hints: Support, i
         *lookalikes.modifier(at),
         *lookalikes.government(at, _other_states(at, areas, landmarks), names.inside),
     ]
-    return Readings(at, ranking, found, _is_tied(ranking, best))
+    return Readings(at, ranking, found, is_tied(ranking, best))

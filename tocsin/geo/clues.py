@@ -1,6 +1,6 @@
 """What a post's GPS point, place tag, profile and channel say about where it is."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -68,8 +68,8 @@ class ClueReader:
         return [known[basis, query] for query in queries]
 
 
-def with_clues(clues: Sequence[Clues], rows: Iterable[int]) -> list[int]:
-    return [row for row in rows if (its := clues[row]).lat is not None or its.tag or its.profile or its.home]
+def with_clues(clues: Sequence[Clues]) -> list[int]:
+    return [row for row, its in enumerate(clues) if its.lat is not None or its.tag or its.profile or its.home]
 
 
 def having(basis: Basis, clues: Sequence[Clues], rows: list[int]) -> list[int]:

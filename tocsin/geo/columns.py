@@ -18,7 +18,7 @@ class _Picked:
 
     def __get__(self, picked: "Columns", _: type) -> object:
         fields = picked.__dict__
-        column = fields[self._field] = getattr(fields["whole"], self._field)[fields["rows"]]
+        column = fields[self._field] = getattr(fields["whole"], self._field).take(fields["rows"])
         return column
 
 
@@ -26,7 +26,7 @@ class _Picked:
 class Columns:
     """Each field is an array, or more columns, with a row for each record.
 
-    `records[rows]` picks rows, and copies a field only when it is read.
+    `records[rows]` picks rows by number, and copies a field only when it is read.
     """
 
     def __init_subclass__(cls) -> None:
@@ -36,10 +36,12 @@ class Columns:
     def __init__(self, **columns: object) -> None:
         self.__dict__ = columns
 
-    def __getitem__(self, rows: Array) -> Self:
+    def take(self, rows: Array) -> Self:
         picked = object.__new__(type(self))
         picked.__dict__ = {"whole": self, "rows": rows}
         return picked
+
+    __getitem__ = take
 
 
 def has(flags: Array, bits: int | Array) -> Array:
@@ -65,7 +67,7 @@ def portions(sizes: Array, most: int) -> list[tuple[int, int]]:
 def any_in(groups: Array, condition: Array, size: int) -> Array:
     """For each of so many groups, whether one of its rows meets the condition."""
     found = np.zeros(size, bool)
-    found[groups[condition]] = True
+    found[groups.compress(condition)] = True
     return found
 
 
@@ -75,9 +77,22 @@ def ranked(groups: Array, merits: Array) -> Array:
     return np.argsort((groups << 32) - (merits * 1e6 + 0.5).astype(np.int64), kind="stable")
 
 
+def firsts(groups: Array) -> Array:
+    """Whether each row is the first of its group, where the groups are in order."""
+    first = np.empty(len(groups), bool)
+    first[:1], first[1:] = True, groups[1:] != groups[:-1]
+    return first
+
+
 def rank_within(groups: Array) -> Array:
     """How many rows of the same group come before each, where the groups are in order."""
-    return np.asarray(np.arange(len(groups)) - groups.searchsorted(groups))
+    rows = np.arange(len(groups))
+    return np.asarray(rows - np.maximum.accumulate(rows * firsts(groups)))
+
+
+def pairs(high: Array, low: Array) -> Array:
+    """Two numbers of up to 32 bits as one, which sorts as the pair would."""
+    return np.asarray(high << 32 | low)
 
 
 def is_among(values: Array, known: Array) -> Array:
@@ -91,9 +106,7 @@ def is_among(values: Array, known: Array) -> Array:
 def distinct(values: Array) -> tuple[Array, Array]:
     """A row with each value, in order of value, and for every row the position of its value among those."""
     order = values.argsort()
-    ordered, new = values[order], np.ones(len(values), bool)
-    new[1:] = ordered[1:] != ordered[:-1]
-    alike = np.empty_like(order)
+    new, alike = firsts(values[order]), np.empty_like(order)
     alike[order] = new.cumsum() - 1
     return order.compress(new), alike
 

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from tocsin.geo import cues
-from tocsin.geo.columns import Array, has
+from tocsin.geo.columns import Array, has, rows_where
 from tocsin.geo.forms import ALIAS, CODE, INFLECTED, PHRASE, SOUND
 from tocsin.geo.keys import key_of
 from tocsin.geo.language import AR, EN, JA, KO, RU, UK, ZH
 from tocsin.geo.lexicon import Lexicon
-from tocsin.geo.meanings import Senses
 from tocsin.geo.mentions import Mentions
+from tocsin.geo.senses import Senses
 from tocsin.geo.tokens import CAPITALS, CASELESS, LOWER, NUMBER, QUOTE, TITLE
 from tocsin.geo.words import Page
 
@@ -43,9 +43,10 @@ class Setting:
 
 def first_of(*rules: Evidence) -> Iterator[Evidence]:
     """Each rule holds only where none before it does."""
-    settled = np.zeros_like(rules[0][1])
-    for reason, holds, weight in rules:
-        yield reason, holds > settled, weight
+    yield rules[0]
+    settled = rules[0][1]
+    for reason, holds, weight in rules[1:]:
+        yield reason, holds & ~settled, weight
         settled = settled | holds
 
 
@@ -78,7 +79,9 @@ def lack_of_introduction(at: Setting, lexicon: Lexicon) -> Iterator[Evidence]:
         ("a familiar word, not introduced as a place", bare & at.arabic & familiar, -1.4),
     )
     alias = bare & has(at.town.form, ALIAS) & at.spelling.latin & ~at.place.arab & ~at.placed
-    usual = lexicon.frequency(at.place.name * alias, at.spelling.language) if alias.any() else 0
+    usual = np.zeros(len(alias))
+    if len(rows := rows_where(alias)):
+        usual[rows] = lexicon.frequency(at.place[rows].name, at.spelling.language[rows])
     yield "not its usual name", alias & ((at.zipf < usual - 0.7) | (population < 1e6)), -1.5
 
 

@@ -44,7 +44,7 @@ class Guesser:
         halves[np.arange(size), label + 1] += 1
         halves *= 2
         halves[np.arange(size), likeliest + 1] += 1
-        guessed = halves[:, 1:].argmax(axis=1)
+        guessed: Array = halves[:, 1:].argmax(axis=1)
         if RU not in likeliest:
             return guessed
 

@@ -4,7 +4,6 @@ A key is a polynomial in the letters, so that of any stretch of a text, or of tw
 """
 
 from collections.abc import Sequence
-from functools import cache
 from typing import Self
 
 import numpy as np
@@ -20,15 +19,19 @@ def code_points(text: str) -> Array:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
 
 
-@cache
-def _powers(bits: int) -> tuple[Array, Array]:
-    """Of the base and of its inverse, from the 0th. Like all arithmetic on keys, they wrap around."""
-    powers = np.empty((2, 1 << bits), np.uint64)
+def _tabulate_powers(count: int) -> Array:
+    """A row for the base and one for its inverse, from the 0th. Like all arithmetic on keys, they wrap around."""
+    powers = np.array([[_BASE], [pow(_BASE, -1, 1 << 64)]], np.uint64).repeat(count, axis=1)
     powers[:, 0] = 1
-    for done in (1 << bit for bit in range(bits)):
-        step = np.array([[pow(_BASE, sign * done, 1 << 64)] for sign in (1, -1)], np.uint64)
-        np.multiply(powers[:, :done], step, out=powers[:, done : 2 * done])
-    return powers[0], powers[1]
+    return np.asarray(powers.cumprod(axis=1, out=powers))
+
+
+_USUAL_POWERS = _tabulate_powers(1 << 19)
+
+
+def _powers(highest: int) -> Array:
+    """The table that is kept serves a part of a batch. A longer text gets one of its own."""
+    return _USUAL_POWERS if highest < _USUAL_POWERS.shape[1] else _tabulate_powers(highest + 1)
 
 
 class Letters:
@@ -36,7 +39,7 @@ class Letters:
 
     def __init__(self, codes: Array) -> None:
         self.codes = codes
-        rising, self._falling = _powers(len(codes).bit_length())
+        rising, self._falling = _powers(len(codes))
         self._sums = sums = np.empty(len(codes) + 1, np.uint64)
         sums[0], sums[1:] = 0, codes
         sums *= rising[: len(sums)]
@@ -46,7 +49,7 @@ class Letters:
         """The difference of two running sums, with the powers shifted back as if the stretch began the text."""
         return np.asarray((self._sums.take(stops) - self._sums.take(starts)) * self._falling.take(starts))
 
-    def spell(self, starts: Array, stops: Array, ends_line: Array) -> list[str]:
+    def spell(self, starts: Array, stops: Array, ends_line: Array | bool) -> list[str]:
         """Lines of these stretches, with a space between those on one line."""
         sizes = stops - starts + 1
         codes = self.codes.take(spread(starts, sizes)[1])
@@ -67,7 +70,8 @@ def key_of(spelling: str) -> np.uint64:
 
 def joined(first: Array, letters: Array, second: Array) -> Array:
     """The key of one spelling, of so many letters, followed by another."""
-    return np.asarray(first + second * np.uint64(_BASE) ** letters.astype(np.uint64))
+    rising = _powers(letters.max(initial=0))[0]
+    return np.asarray(first + second * rising.take(letters))
 
 
 class KeyTable:

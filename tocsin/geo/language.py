@@ -33,7 +33,7 @@ _LIKELIEST_OF = _WRITTEN_IN[_SCRIPT_OF, EN].astype(np.uint8)
 
 def script_of(initials: Array) -> Array:
     """The script of words with these first letters, as its likeliest language."""
-    return _LIKELIEST_OF.take(initials, mode="clip")
+    return np.asarray(_LIKELIEST_OF.take(initials, mode="clip"))
 
 
 def language_of(initials: Array, guessed: Array) -> Array:

@@ -1,7 +1,7 @@
 """Placing a post by its text and its other clues."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain, repeat
 from pathlib import Path
 from typing import Self
@@ -16,9 +16,9 @@ from tocsin.geo.local import LocalGazetteers
 from tocsin.geo.names import NEAREST_KM, Names
 from tocsin.geo.nominatim import Nominatim
 from tocsin.geo.places import Place
-from tocsin.geo.reader import TOO_COARSE, UNKNOWN, Verdicts, read
+from tocsin.geo.reader import TOO_COARSE, UNKNOWN, Verdicts, read, reserve_working_memory
 from tocsin.geo.spelling import flag
-from tocsin.geo.support import Hints, hinted
+from tocsin.geo.support import NO_SUPPORT, Hints, hinted
 from tocsin.records import Basis, Clues, Location, Unplaced
 
 DEFAULT_ORDER = (Basis.TEXT, Basis.GPS, Basis.TAG, Basis.PROFILE, Basis.HOME)
@@ -57,6 +57,7 @@ class Locator:
         """
         world = world_index(cache_dir)
         names = Names([Gazetteer(world), *LocalGazetteers(data_dir).open(cache_dir)], Lexicon(world))
+        reserve_working_memory()
         return cls(names, order, interest, Nominatim(nominatim_url, cache_dir) if nominatim_url else None)
 
     def locate(self, text: str, clues: Clues) -> Location | Unplaced:
@@ -65,23 +66,32 @@ class Locator:
 
     def locate_many(self, texts: Sequence[str], clues: Sequence[Clues]) -> list[Location | Unplaced]:
         outcomes: list[Location | Unplaced] = [UNKNOWN] * len(texts)
-        clued = with_clues(clues, range(len(texts)))
+        clued = with_clues(clues)
         for basis in self._order:
-            rows = range(len(texts)) if basis is Basis.TEXT else clued
-            for row, outcome in self._by(basis, texts, clues, [row for row in rows if type(outcomes[row]) is Unplaced]):
-                outcomes[row] = outcome
+            rows = range(len(texts)) if basis is Basis.TEXT else having(basis, clues, clued)
+            if not (rows := [row for row in rows if type(outcomes[row]) is Unplaced]):
+                continue
+            hints = self._hints(basis, clues, sorted(set(clued).intersection(rows)) if clued else [])
+            if basis is Basis.TEXT:
+                found = self._by_text(texts, clues, rows, hints)
+            else:
+                found = self._by_clue(basis, clues, rows, hints)
+            for row, outcome in zip(rows, found, strict=True):
+                if outcome is not UNKNOWN:
+                    outcomes[row] = outcome
         return outcomes
 
     def explain(self, text: str, clues: Clues) -> Explanation:
         """The names that were read, their namesakes, and the evidence that decided among them."""
         steps = []
         for basis in self._order:
-            verdicts, prose = None, basis is Basis.TEXT
+            verdicts, prose, hints = None, basis is Basis.TEXT, self._hints(basis, [clues], [0])
+            found: Location | Unplaced = UNKNOWN
             if written := text if prose else name_in(basis, clues):
-                hints = self._hints(basis, [clues], [0])
                 (verdicts,) = read(self._names, [written], [clues.lang], hints, self._interest, prose=prose)
-            said = enumerate(verdicts.outcomes(basis)) if prose and verdicts else self._by(basis, [text], [clues], [0])
-            found = dict(said).get(0, UNKNOWN)
+                (found,) = verdicts.outcomes(basis)
+            if not prose and having(basis, [clues], [0]):
+                (found,) = self._by_clue(basis, [clues], [0], hints)
             steps.append(describe(basis, found, verdicts))
             if isinstance(found, Location):
                 return Explanation(found, steps)
@@ -91,24 +101,20 @@ class Locator:
         """The town that covers a point, a city rather than one of its districts; or else the nearest within reach."""
         return self._names.nearest(lat, lon, within_km)
 
-    def _by(
-        self, basis: Basis, texts: Sequence[str], clues: Sequence[Clues], rows: list[int]
-    ) -> list[tuple[int, Location | Unplaced]]:
-        """Those of the rows about which this basis says anything, with what it says."""
-        rows = rows if basis is Basis.TEXT else having(basis, clues, rows)
-        if not rows:
-            return []
-        hints = self._hints(basis, clues, rows)
-        if basis is Basis.TEXT:
-            by_position = {at: hints[row] for at, row in enumerate(rows) if row in hints} if hints else {}
-            posts, stated = [texts[row] for row in rows], [clues[row].lang for row in rows]
-            parts = read(self._names, posts, stated, by_position, self._interest, prose=True)
-            # Unlike a loop, `map` lets go of one part's arrays before the next is read.
-            found = list(chain.from_iterable(map(Verdicts.outcomes, parts, repeat(basis))))
-        else:
-            said = self._clues.read(basis, clues, rows, hints)
-            found = [self._asked(basis, clues[row], said[row]) for row in rows]
-        return [pair for pair in zip(rows, found, strict=True) if pair[1] is not UNKNOWN]
+    def _by_text(
+        self, texts: Sequence[str], clues: Sequence[Clues], rows: list[int], hints: dict[int, Hints]
+    ) -> Iterable[Location | Unplaced]:
+        by_position = {at: hints[row] for at, row in enumerate(rows) if row in hints} if hints else {}
+        posts, stated = [texts[row] for row in rows], [clues[row].lang for row in rows]
+        parts = read(self._names, posts, stated, by_position, self._interest, prose=True)
+        # Unlike a loop, `map` lets go of one part's arrays before the next is read.
+        return chain.from_iterable(map(Verdicts.outcomes, parts, repeat(Basis.TEXT)))
+
+    def _by_clue(
+        self, basis: Basis, clues: Sequence[Clues], rows: list[int], hints: dict[int, Hints]
+    ) -> Iterable[Location | Unplaced]:
+        said = self._clues.read(basis, clues, rows, hints)
+        return [self._asked(basis, clues[row], said[row]) for row in rows]
 
     def _asked(self, basis: Basis, clues: Clues, said: Said) -> Location | Unplaced:
         """Nominatim has the last word on a profile in which no town is found."""
@@ -120,7 +126,6 @@ class Locator:
     def _hints(self, reading: Basis, clues: Sequence[Clues], rows: list[int]) -> dict[int, Hints]:
         """Where the other clues suggest that a name is."""
         hints: dict[int, Hints] = {}
-        rows = with_clues(clues, rows)
         for basis in self._order if rows and reading is not Basis.GPS else ():
             if basis is Basis.TEXT or (basis is Basis.PROFILE and reading is not Basis.TEXT):
                 continue
@@ -135,7 +140,7 @@ class Locator:
 
     def _area(self, name: str) -> Place:
         written = flag(name.upper()) if re.fullmatch("[A-Za-z]{2}", name) else name
-        (verdicts,) = read(self._names, [f"{written} province"], [None], {}, hinted({}), prose=False)
+        (verdicts,) = read(self._names, [f"{written} province"], [None], {}, NO_SUPPORT, prose=False)
         if areas := verdicts.areas_named()[0]:
             return areas[0]
         raise InputError(f"{name!r} is not a known country or province. Give its English name, or a code such as SY.")

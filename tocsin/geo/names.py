@@ -7,7 +7,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from tocsin.geo.columns import Array, distinct, rows_where
+from tocsin.geo.columns import Array, distinct, pairs, rows_where
 from tocsin.geo.gazetteer import Gazetteer
 from tocsin.geo.lexicon import Lexicon
 from tocsin.geo.places import Place, Places
@@ -50,7 +50,7 @@ class Names:
         # Foreign names are only matched in Arabic script, where they take no article.
         possible = self.places.arab[rows] | (abjad[which] & (heads[source[which]] != "ال"))
         which, rows = source[which[possible]], rows[possible]
-        once, _ = distinct(which << 32 | rows)
+        once, _ = distinct(pairs(which, rows))
         return which[once], rows[once]
 
     def nearest(self, lat: float, lon: float, within_km: float = NEAREST_KM) -> Place | None:

@@ -31,7 +31,7 @@ class Nominatim:
         self._cache.execute("CREATE TABLE IF NOT EXISTS answers (query BLOB PRIMARY KEY, answer BLOB) WITHOUT ROWID")
 
     def locate(self, profile: str) -> Location | Unplaced:
-        profile = " ".join(profile.casefold().split())
+        profile = " ".join(profile.casefold().split()).encode(errors="ignore").decode()  # Half an emoji has no URL.
         query = hashlib.sha256(f"{self._url} {profile}".encode()).digest()
         if row := self._cache.execute("SELECT answer FROM answers WHERE query = ?", (query,)).fetchone():
             cached: Location | Unplaced = msgspec.json.decode(row[0], type=Location | Unplaced)

@@ -7,10 +7,9 @@ import numpy as np
 from tocsin.geo import cues
 from tocsin.geo.areas import Areas
 from tocsin.geo.choice import Readings
-from tocsin.geo.columns import Array, any_in, has, rank_within, rows_where
+from tocsin.geo.columns import Array, any_in, firsts, has, is_among, pairs, rows_where
 from tocsin.geo.evidence import first_of
 from tocsin.geo.places import far_apart, is_point
-from tocsin.geo.support import Support
 
 _DECIMAL = re.compile(r"(?<![\d.])(-?\d{1,2}\.\d+)°?\s?([NS]?)(?:\s?[,;]\s*|\s)(-?\d{1,3}\.\d+)°?\s?([EW]?)(?![\w.])")
 _MINUTES = re.compile(r"\b([NS]) ?(\d{1,2})°(\d{1,2})'[^EW]{0,12}([EW]) ?(\d{1,3})°(\d{1,2})'")
@@ -51,7 +50,7 @@ def reweigh(readings: Readings, areas: Areas) -> Readings:
         ("inside a phrase", ~(before & behind), -1.0),
     )
     any_country = any_in(areas.text, areas.place.country > 0, at.page.size)[text]
-    its_country = Support(areas.text, areas.place.country).get(text, at.place.country) > 0
+    its_country = is_among(pairs(text, at.place.country), pairs(areas.text, areas.place.country))
     kept.append(("in another country than the one named", any_country & ~its_country, -3.0))
     return readings._replace(evidence=kept)
 
@@ -64,4 +63,4 @@ def choose_homes(readings: Readings) -> Array:
     first, other = at.place[sure[text.searchsorted(text)]], at.place[sure]
     # A far smaller one is more likely a district's name.
     rivalled = any_in(text, (other.population * 10 > first.population) & far_apart(first, other), at.page.size)
-    return np.asarray(sure[(rank_within(text) == 0) & ~rivalled[text]])
+    return np.asarray(sure[firsts(text) & ~rivalled[text]])

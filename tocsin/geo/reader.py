@@ -20,6 +20,16 @@ UNKNOWN, TOO_COARSE = Unplaced.UNKNOWN, Unplaced.TOO_COARSE
 _NO_TOWN, _ONLY_AN_AREA = -1, -2
 # Enough to spread the fixed cost of an array operation, and few enough to bound memory.
 _CHARS_AT_ONCE = 500_000
+_WORKING_BYTES = 24_000_000
+
+
+def reserve_working_memory() -> None:
+    """Keep glibc from handing each part's arrays back to the system, only to fault them in again for the next.
+
+    It keeps twice the largest block that it has seen freed. The first block here sets that, and the second stays.
+    """
+    np.empty(_WORKING_BYTES + 2**20, np.uint8)
+    np.ones(_WORKING_BYTES, np.uint8)
 
 
 class Verdicts:

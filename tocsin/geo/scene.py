@@ -5,7 +5,7 @@ import numpy as np
 from tocsin.geo import cues
 from tocsin.geo.areas import Areas
 from tocsin.geo.choice import Readings
-from tocsin.geo.columns import Array, any_in, has, rank_within, ranked, rows_where
+from tocsin.geo.columns import Array, any_in, firsts, has, is_among, ranked, rows_where
 from tocsin.geo.evidence import Setting
 from tocsin.geo.mentions import Mentions
 from tocsin.geo.places import Places
@@ -23,6 +23,7 @@ _BESIDE, _CLOSE, _IN_REACH = 2, 4, 8
 
 
 def _between(marks: Array, starts: Array, stops: Array) -> Array:
+    """Whether any of these ordered positions lies from each start up to its stop."""
     return np.asarray(marks.searchsorted(starts) < marks.searchsorted(stops))
 
 
@@ -33,7 +34,7 @@ class Clauses:
         shape = words.shape
         self._stops = rows_where((shape == END) | (shape == BREAK) | (shape == COMMA) | (shape == COLON))
         culprits, occasions = (rows_where(has(words.topic, kind)) for kind in (cues.CULPRIT, cues.OCCASION))
-        acts = rows_where(has(words.cue, cues.ACT) > has(words.topic, cues.CULPRIT))
+        acts = rows_where(has(words.cue, cues.ACT) & ~has(words.topic, cues.CULPRIT))
         previous = np.append(0, acts[:-1])
         backdrop = self.behind(occasions, acts, _CLOSE, previous) | self.ahead(culprits, acts + 1, 1)
         slogan = (words.hashtag[acts] > 0) & (shape[acts] != CASELESS)  # Only Arabic writes sentences with hashtags.
@@ -58,7 +59,7 @@ class Clauses:
 
     def recalled(self, names: Mentions, floor: Array | int = 0) -> Array:
         """As in "after the attack in Paris", "since the Paris attacks" and "Paris attacker"."""
-        led = self.behind(self.backdrops, names.start, _CLOSE, floor) > self.behind(self.acts, names.start, _BESIDE)
+        led = self.behind(self.backdrops, names.start, _CLOSE, floor) & ~self.behind(self.acts, names.start, _BESIDE)
         noun = self.ahead(self.backdrops, names.stop, _BESIDE) | self.ahead(self.culprits, names.stop, _BESIDE)
         return led | (noun & ~has(names.cue, cues.AT) & ~self.ahead(self.turns, names.stop, 1))
 
@@ -74,10 +75,11 @@ def _landmarks(names: Mentions, place: Places) -> Array:
 
 
 def _struck_elsewhere(at: Setting, chosen: Array, areas: Areas, clauses: Clauses) -> Array:
-    """By text, whether an act is told of a country or a province that its chosen town is not in."""
+    """By text, whether an act is told of a country or a province that its town among the chosen is not in."""
     country, province = np.zeros((2, at.page.size), int)
     text, town = at.mention.text[chosen], at.place[chosen]
     country[text], province[text] = town.country, town.province
+    areas = areas[rows_where(is_among(areas.text, text))]
     apart = (areas.place.area != country[areas.text]) & (areas.place.area != province[areas.text])
     located = has(areas.mention.cue, cues.AT | cues.ACT | cues.AREA_BEFORE | cues.BEARING) & (areas.place.area > 0)
     struck = clauses.struck(areas.mention) & ~clauses.recalled(areas.mention)
@@ -88,7 +90,7 @@ def choose_scenes(readings: Readings, areas: Areas) -> Array:
     """At most one reading for each text."""
     at, scores = readings.setting, readings.scores()
     sure = rows_where((scores > 0) & ~readings.tied)
-    first = rank_within(at.mention.text[sure]) == 0
+    first = firsts(at.mention.text[sure])
     if first.all() and not has(at.page.words.topic, cues.OCCASION | cues.CULPRIT).any():
         return sure
     names, cue, clauses = at.mention[sure], at.cue[sure], Clauses(at.page.words)
@@ -102,6 +104,6 @@ def choose_scenes(readings: Readings, areas: Areas) -> Array:
     preference += sum(weight * has(cue, kind) for kind, weight in _PREFERRED)
     preference -= 3 * _landmarks(names, at.place[sure]) + 8 * superseded
     best = ranked(names.text, preference)[first]
-    if recalled[best].any():
-        best = best[~(recalled[best] & _struck_elsewhere(at, sure[best], areas, clauses)[names.text[best]])]
+    if len(backdrops := best[recalled[best]]):
+        best = best[~_struck_elsewhere(at, sure[backdrops], areas, clauses)[names.text[best]]]
     return np.asarray(sure[best])

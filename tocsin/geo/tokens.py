@@ -106,8 +106,9 @@ def _characters(texts: Sequence[str]) -> tuple[Array, Array]:
 def _humps(kinds: Array) -> Array:
     """Where a word would begin inside #DeirEzzor or #USAStrikes."""
     at = rows_where((kinds[1:] == TITLE) & (kinds[:-1] >= LOWER)) + 1
-    around = kinds.take(at[:, None] + (-2, -1, 1, 2, 3), mode="clip")
-    return np.asarray(at[(around[:, 1] == LOWER) | (around == (TITLE, TITLE, LOWER, LOWER, LOWER)).all(axis=1)])
+    around = kinds.take(at + np.array([[-2], [-1], [1], [2], [3]]), mode="clip")
+    ends_acronym = (around[:2] == TITLE).all(axis=0) & (around[2:] == LOWER).all(axis=0)
+    return at.compress((around[1] == LOWER) | ends_acronym)
 
 
 def _cut_flags(cuts: Array, gaps: Array, halves: Array) -> None:
@@ -134,6 +135,7 @@ def tokenise(texts: Sequence[str], known: Callable[[Array], Array]) -> tuple[Tok
     """The tokens, and the characters that they point into: folded, and as written. `known` tests keys for words."""
     written, kinds = _characters(texts)
     letters = Letters(_FOLDED.take(written))
+    # A token begins at each cut. A run of tokens, which is a hashtag if # opens it, begins at each gap.
     cuts = kinds < CASELESS
     gaps = cuts & (kinds != _JOINER)
     cuts[1:] |= cuts[:-1]
@@ -148,12 +150,12 @@ def tokenise(texts: Sequence[str], known: Callable[[Array], Array]) -> tuple[Tok
         _cut_unspaced(cuts, unspaced, letters, known)
 
     edges = rows_where(cuts)
-    kept = rows_where(kinds[edges[:-1]] >= END)
-    start, stop, run = edges[kept], edges[kept + 1], gaps[edges].cumsum()[kept] - 1
-    shape = kinds[start]
-    in_tag = tagged[run] & (shape != _UNSPACED)
-    hashtag = np.bincount(run[in_tag], minlength=len(openers))[run] * in_tag
+    kept = rows_where(kinds.take(edges[:-1]) >= END)
+    start, stop, run = edges.take(kept), edges[1:].take(kept), gaps.take(edges).cumsum().take(kept) - 1
+    shape = kinds.take(start)
+    in_tag = tagged.take(run) & (shape != _UNSPACED)
+    hashtag = np.bincount(run.compress(in_tag), minlength=len(openers)).take(run) * in_tag
     shape[shape >= _UNSPACED] = CASELESS
-    shape[(shape == TITLE) & (kinds[start + 1] == TITLE) & (stop - start > 1)] = CAPITALS
-    text = ((shape == END).cumsum() >> 1) - 1
+    shape[(shape == TITLE) & (kinds[1:].take(start) == TITLE) & (stop - start > 1)] = CAPITALS
+    text = ((shape == END).cumsum() >> 1) - 1  # Half the ENDs so far, of which two come before the first text.
     return Tokens(text=text, start=start, stop=stop, shape=shape, hashtag=hashtag), letters, written

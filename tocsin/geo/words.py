@@ -100,7 +100,8 @@ def _look_up(tokens: Tokens, keys: Array, names: Names) -> Words:
     cue[tokens.shape == AMPERSAND] = cues.AND
     role = names.roles(keys)
     length, punctuation = tokens.stop - tokens.start, tokens.shape < CASELESS
-    role &= ~(NAME * (((cue > 0) & plain) | (length < 2)).view(np.uint8))
+    # A cue or a single letter may begin a name, but is none by itself.
+    role &= ~(np.uint8(NAME) * (((cue > 0) & plain) | (length < 2)))
     return Words(
         **vars(tokens),
         key=keys,
