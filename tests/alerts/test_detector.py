@@ -50,7 +50,7 @@ def test_floods_raise_nothing_even_together_and_hide_nothing(feed):
     for copy in range(500):
         reworded = f"{feed.rng.choice(['', 'BREAKING: ', 'RT @a: '])}{text} {copy} #{feed.text()[:5]}"
         feed.post(NOW + copy % 30, cell=TOWN + copy % 2, text=reworded)
-    feed.post(NOW, 8, OTHER_TOWN)
+    feed.steady(0, NOW, 2, cell=OTHER_TOWN).post(NOW, 8, OTHER_TOWN)
     assert [incident.cell for incident in feed.incidents()] == [OTHER_TOWN]
 
 
@@ -155,7 +155,7 @@ def test_a_users_own_signal_is_watched_once_it_is_named(store):
 
 
 def test_sealed_weeks_give_the_same_alerts(feed):
-    feed.steady(0, NOW, 2).post(NOW, 9).post(NOW, 50, OTHER_TOWN, text=feed.text())
+    feed.steady(0, NOW, 2).post(NOW, 9).post(NOW + 1, 50, OTHER_TOWN, text=feed.text())
     [before] = feed.incidents()
     assert upkeep.seal(feed.store, "2030-W01", weekly_shares)
     [after] = feed.incidents()

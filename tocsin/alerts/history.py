@@ -37,6 +37,7 @@ class History:
         self._texts = Texts()
         self._volumes = cache(self._tabulate)
         self._days: defaultdict[int, dict[int, dict[tuple[str, int], dict[str, Array]]]] = defaultdict(dict)
+        self._repeats: dict[int, Counter[str]] = {}
         self._by_cell: defaultdict[int, list[Heard]] = defaultdict(list)
         self._by_hour: defaultdict[int, dict[tuple[int, int, int | None, int], Heard]] = defaultdict(dict)
 
@@ -58,6 +59,9 @@ class History:
                 known[identity] = post = self._texts.hear(hour, flag)
                 insort(self._by_cell[flag.cell], post, key=_ORDER)
                 new.append(post)
+        posts = (self.posts([cell], hour, hour, self._signals) for cell in self.active(hour))
+        self._repeats[hour] = Counter(post.flag.source for post in known.values())
+        self._repeats[hour].subtract(post.flag.source for own in posts for _, post in voices(own, hour, 1))
         for cell in {near for post in new for near in self.around(post.flag.cell)}:
             for day in (hour // 24, (hour + ECHO_H) // 24):
                 self._days[day].pop(cell, None)
@@ -65,6 +69,7 @@ class History:
 
     def forget(self, before: int) -> None:
         self.activity = {hour: seen for hour, seen in self.activity.items() if hour >= before}
+        self._repeats = {hour: repeats for hour, repeats in self._repeats.items() if hour >= before}
         self._days = defaultdict(dict, {day: known for day, known in self._days.items() if 24 * day >= before})
         gone = [self._by_hour.pop(hour) for hour in list(self._by_hour) if hour < before]
         for cell in {cell for hour in gone for cell, *_ in hour}:
@@ -74,10 +79,14 @@ class History:
     def covers(self, hour: int, signal: str) -> bool:
         return hour in self.activity and signal in self.scored.get(week_of_hour(hour), ())
 
+    def _volume(self, source: str, hour: int) -> int:
+        """Without the flagged posts that were no voice, so that a flood cannot drown a report by raising the feed."""
+        volumes, repeats = self.activity[hour].volumes, self._repeats.get(hour, Counter())
+        return sum(max(posts - repeats[name], 1) for name, posts in volumes.items() if source in (name, ""))
+
     def _tabulate(self, source: str, signal: str, week: int) -> Array:
         hours = range(week * WEEK_HOURS, (week + 1) * WEEK_HOURS)
-        covered = (self.activity[hour].volumes if self.covers(hour, signal) else {} for hour in hours)
-        return np.array([posts.get(source, 0) if source else sum(posts.values()) for posts in covered], float)
+        return np.array([self._volume(source, hour) if self.covers(hour, signal) else 0 for hour in hours], float)
 
     def volumes(self, source: str, signal: str, first: int, last: int) -> Array:
         """Posts in each hour, and 0 where none was scored for the signal. No source stands for all of them."""

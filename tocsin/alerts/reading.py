@@ -14,8 +14,6 @@ from tocsin.alerts.incident import Severity
 from tocsin.alerts.voices import ECHO_H, Heard, voices
 from tocsin.weeks import WEEK_HOURS
 
-_SURE = 0.8
-"""A post with a lower score counts in part."""
 _CREEP_VOICES = 14
 _CREEP_RATIO = 2.5
 # The voices that each severity needs, and how many times the expected they must be.
@@ -32,8 +30,8 @@ class Reading(Struct, frozen=True):
 
     @property
     def weight(self) -> float:
-        """Its voices, with a doubtful post counted in part. A sealed week has no scores, so its posts count in full."""
-        return sum(min(post.flag.scores[self.signal] / _SURE, 1) if post.flag.key else 1 for post in self.voices)
+        """How many of its voices are right, if scores are chances. A sealed week has none: its posts count in full."""
+        return sum(post.flag.scores[self.signal] if post.flag.key else 1 for post in self.voices)
 
     @property
     def surprise(self) -> float:
