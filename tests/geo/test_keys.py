@@ -31,3 +31,10 @@ def test_a_post_is_folded_as_the_gazetteer_is(text):
     tokens, letters, _ = tokenise([text], np.zeros_like)
     words = tokens[np.flatnonzero(tokens.shape >= CASELESS)]
     assert letters.spell(words.start, words.stop, ends_line=True) == fold_name(text)
+
+
+def test_a_key_is_the_same_beyond_the_kept_table_of_powers():
+    long = "ab" * 300_000
+    first, word, both = np.split(keys_of([long, "homs", long + "homs"]), 3)
+    assert word == keys_of(["homs"])
+    assert joined(first, np.array([len(long)]), word) == both

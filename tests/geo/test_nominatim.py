@@ -60,3 +60,7 @@ def test_an_outage_is_reported_and_not_remembered(where, connect, server):
 def test_an_address_needs_a_scheme(open_locator):
     with pytest.raises(InputError, match="is not a Nominatim address"):
         open_locator(nominatim_url="localhost:8080")
+
+
+def test_half_an_emoji_is_left_out_of_the_question(where, connect):
+    assert where("", connect(), profile="Zzyzxville\ud83d") == "Z/SY"

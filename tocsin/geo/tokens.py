@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from html import unescape
 from itertools import pairwise
+from unicodedata import category
 
 import numpy as np
 
@@ -20,7 +21,8 @@ _UNSPACED, _HALF_FLAG, _LIGATURE = range(16, 19)
 _MARKS = {
     **dict.fromkeys(",،，、(", COMMA),
     **dict.fromkeys('"«»“”„', QUOTE),
-    **dict.fromkeys("-‐‑\u200c\u200d\u200e\u200f\ufe0f", _SPACE),
+    **dict.fromkeys("-‐‑\ufe0f", _SPACE),
+    **dict.fromkeys("\xad\u2060", _SILENT),  # A soft hyphen and a word joiner stand inside a word.
     "\n": END,
     ":": COLON,
     "&": AMPERSAND,
@@ -56,7 +58,8 @@ class Tokens(Columns):
 
 def _learn(character: str) -> None:
     folded = fold(character)
-    if character in _MARKS or character.isspace():
+    # Marks of writing direction and the like are invisible, and must not part a name from its preposition.
+    if character in _MARKS or character.isspace() or category(character) == "Cf":
         kind = _MARKS.get(character, _SPACE)
     elif not folded:
         kind = _SILENT
