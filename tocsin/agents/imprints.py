@@ -8,7 +8,7 @@ import re
 import struct
 import unicodedata
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, chain, islice, starmap
+from itertools import accumulate, chain, starmap
 
 import numpy as np
 import regex
@@ -35,7 +35,7 @@ _SKETCHED_AT_ONCE = 128
 _HASH_BYTES = 8
 _DIGEST = struct.Struct(f"<{SKETCH_SLOTS}I")
 _PUNCTUATION = '.,:;!?()"«»“”…#'
-_FIRST_UNSPACED = "\u0e00"
+_PERHAPS_UNSPACED = re.compile("[^\x00-\u0dff]")
 _FIRST_HAN = "\u3400"
 # Accents and hamzas, which many leave out, and the Arabic article, which would be most of a stem.
 _OPTIONAL = re.compile("[\u0300-\u036f\u0653-\u0655]|^(?:[وفب]?ال|لل)(?=...)")
@@ -47,18 +47,26 @@ _WORD = regex.compile(
 )
 
 
-def _features(token: str) -> list[str]:
-    """A word of some length counts twice, once by its stem. Where a script has no spaces, pairs of letters do."""
-    found = []
+def _of_word(word: str) -> tuple[str, ...]:
+    """One of some length counts twice, once by its stem."""
+    if not word.isascii():
+        word = _OPTIONAL.sub("", unicodedata.normalize("NFD", word))  # a Korean syllable is two or three letters
+    return (word, word[:_STEM] + "-") if len(word) >= _STEM else (word,)
+
+
+def _features(token: str) -> Sequence[str]:
+    """Where a script has no spaces, pairs of letters stand for words."""
     token = clean(token).casefold()
-    for unspaced, word in [("", token)] if token.isalpha() and max(token) < _FIRST_UNSPACED else _WORD.findall(token):
+    if token.isalpha() and not _PERHAPS_UNSPACED.search(token):
+        return _of_word(token)
+    found: list[str] = []
+    for unspaced, word in _WORD.findall(token):
         if unspaced:
             pairs = (unspaced[at : at + 2] for at in range(max(len(unspaced) - 1, 1)))
             # A letter says half as much as a Han character, so a fixed half of the pairs of letters is left out.
             found += [pair for pair in pairs if max(pair) >= _FIRST_HAN or sum(map(ord, pair)) % 2]
         elif word.isalpha() or not any(map(str.isdigit, word)):  # a serial number would make every copy new
-            letters = _OPTIONAL.sub("", unicodedata.normalize("NFD", word))  # a Korean syllable is two or three
-            found += (letters, letters[:_STEM] + "-") if len(letters) >= _STEM else (letters,)
+            found += _of_word(word)
     return found
 
 
@@ -69,10 +77,11 @@ def _sketches(cores: Sequence[bytes]) -> Iterator[bytes]:
     # With its text's number in place of its top byte, one sort brings a text's repeated features together.
     marked = np.sort(owners << 56 | hashes >> 8)
     distinct = np.bincount(owners[np.diff(marked, prepend=~marked[:1]) != 0].astype(int), minlength=len(cores))
-    rows = RMinHash.digest_matrix_from_flat_token_hashes(hashes, [0, *accumulate(counts)], SKETCH_SLOTS, 0).to_rows()
-    slots = np.frombuffer(b"".join(starmap(_DIGEST.pack, rows)), np.uint8)[::4].reshape(len(cores), -1)
+    digests = RMinHash.digest_matrix_from_flat_token_hashes(hashes, [0, *accumulate(counts)], SKETCH_SLOTS, 0)
+    slots = np.frombuffer(b"".join(starmap(_DIGEST.pack, digests.to_rows())), np.uint8)[::4].reshape(len(cores), -1)
     packed = np.column_stack([slots[:, ::2] << 4 | slots[:, 1::2] & 15, distinct.clip(max=255).astype(np.uint8)])
-    return (row.tobytes() if core else b"" for row, core in zip(packed, cores, strict=True))
+    rows = packed.view(f"V{packed.shape[1]}").ravel().tolist()
+    return (row if core else b"" for row, core in zip(rows, cores, strict=True))
 
 
 class Imprinter:
@@ -95,8 +104,9 @@ class Imprinter:
         """The hashes of its features, end to end."""
         tokens = text.split()
         # Where there are no spaces a token is a whole sentence, and remembering those would fill the memory.
-        short = max(map(len, tokens), default=0) <= _LONGEST_REMEMBERED
-        return b"".join(map(self._tokens.__getitem__ if short else self._hashes, tokens))
+        if max(map(len, tokens), default=0) <= _LONGEST_REMEMBERED:
+            return b"".join(map(self._tokens.__getitem__, tokens))
+        return b"".join(self._tokens[t] if len(t) <= _LONGEST_REMEMBERED else self._hashes(t) for t in tokens)
 
     def _core(self, text: str) -> bytes:
         """Copies differ most in labels such as "BREAKING:" and in the hashtags around them, so those go."""
@@ -112,13 +122,15 @@ class Imprinter:
         return words if len(words := self._words(bare)) >= enough else self._words(text)
 
     def _links(self, links: Sequence[str]) -> tuple[int, ...]:
-        pages = dict.fromkeys(filter(None, map(canonical, links)))
-        return tuple(self._hasher("link", page) % 2**32 for page in islice(pages, MAX_LINKS))
+        pages = [*dict.fromkeys(filter(None, map(canonical, links)))] if links else []
+        return tuple([self._hasher("link", page) % 2**32 for page in pages[:MAX_LINKS]])
 
     def _hashtags(self, text: str) -> tuple[int, ...]:
-        tags = list(dict.fromkeys(_HASHTAG.findall(text.casefold()))) if text.count("#") >= MIN_HASHTAGS else []
+        if text.count("#") < MIN_HASHTAGS:
+            return ()
+        tags = list(dict.fromkeys(_HASHTAG.findall(text.casefold())))
         runs = (run for run in (tags, tags[1:], tags[:-1]) if len(run) >= MIN_HASHTAGS)
-        return tuple(self._hasher("hashtags", *run) % 2**32 for run in runs) if tags else ()
+        return tuple(self._hasher("hashtags", *run) % 2**32 for run in runs)
 
     def __call__(self, posts: Sequence[Post | PlacedPost]) -> list[Imprint]:
         split = [LINK.split(html.unescape(post.text[:MAX_CHARS])) for post in posts]

@@ -1,4 +1,4 @@
-"""Campaigns in a file or in the store, with their places named."""
+"""Campaigns in a file, and the names of any campaign's places."""
 
 import logging
 import re
@@ -6,15 +6,14 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import cached_property
+from math import inf
 from pathlib import Path
-
-from msgspec.structs import replace
 
 from tocsin.agents.imprints import Imprinter
 from tocsin.alerts.campaigns.bursts import Rule, in_bursts
-from tocsin.alerts.campaigns.clocks import DAY_MS, clocked, too_coarse_ms
+from tocsin.alerts.campaigns.clocks import DAY_MS, too_coarse_ms
 from tocsin.alerts.campaigns.finder import Campaign, find_campaigns
-from tocsin.alerts.campaigns.summary import Summary, in_order, stored_campaigns, summarise
+from tocsin.alerts.campaigns.summary import Summary, in_order, summarise
 from tocsin.app import parts
 from tocsin.batching import batched
 from tocsin.errors import InputError
@@ -22,8 +21,6 @@ from tocsin.geo.grid import Grid
 from tocsin.geo.locator import Locator
 from tocsin.records import Imprint, Location, Post
 from tocsin.settings import Settings
-from tocsin.store.coordination import traces_in
-from tocsin.store.store import Store
 from tocsin.store.traces import Trace
 from tocsin.streams.files import PostFile, open_posts
 from tocsin.streams.hashing import Hasher
@@ -31,12 +28,13 @@ from tocsin.streams.items import TABLE, Entry, Removal
 from tocsin.streams.rejects import Rejects
 from tocsin.streams.sorting import by_time
 from tocsin.tables import ReadOptions
-from tocsin.weeks import HOUR_MS, hours_of, week_of_hour
+from tocsin.weeks import HOUR_MS, hours_of
 
 Weeks = tuple[str | None, str | None]
 """The first and the last, either of which may be open."""
 
 _BATCH = 2048
+_NO_IMPRINT = Imprint()
 _LOCATED_AT_ONCE = 128
 _NAME_IN_ID = re.compile(r"(?:(?<=/users/)|(?<=/@))[^/]+")
 
@@ -94,18 +92,19 @@ def _originals(
 ) -> Iterator[_Read]:
     """The posts that could be in a campaign."""
     first, last = weeks
-    authored: Counter[bool] = Counter()
-    for items in batched(file.items(reposts=False), _BATCH):
-        for item in items:
-            if isinstance(item, Removal):
-                deleted.add(item.deletion(hasher).key)
-            elif isinstance(item, Entry) and item.text:
-                authored[item.author is not None] += 1
-                week = week_of_hour(item.time_ms // HOUR_MS)
-                if item.author and not item.is_repost() and (first or week) <= week <= (last or week):
-                    post = item.post(hasher)
-                    yield _Read(post.key, post.time_ms, post.author, 0, Imprint(), _label(item), post)
-        on_progress()
+    since_ms = hours_of(first).start * HOUR_MS if first else 0
+    until_ms = hours_of(last).stop * HOUR_MS if last else inf
+    authored = [0, 0]
+    for number, item in enumerate(file.items(reposts=False)):
+        if isinstance(item, Entry) and item.text:
+            authored[item.author is not None] += 1
+            if item.author and not item.is_repost() and since_ms <= item.time_ms < until_ms:
+                post = item.post(hasher)
+                yield _Read(post.key, post.time_ms, post.author, 0, _NO_IMPRINT, _label(item), post)
+        elif isinstance(item, Removal):
+            deleted.add(item.deletion(hasher).key)
+        if not number % _BATCH:
+            on_progress()
     if authored[False] and not authored[True]:
         raise InputError(
             f"{file.name} names no authors, and a campaign is a group of accounts. "
@@ -116,6 +115,7 @@ def _originals(
 
 
 def _timed(name: str, reads: Iterable[_Read], rule: Rule) -> Iterator[_Read]:
+    """Refuses a file in which no time is fine enough for the rule."""
     step_ms, times = too_coarse_ms(rule), set()
     for read in (rest := iter(reads)):
         yield read
@@ -132,13 +132,18 @@ def _timed(name: str, reads: Iterable[_Read], rule: Rule) -> Iterator[_Read]:
         )
 
 
+def _only_dated(campaign: Campaign[_Read], rule: Rule) -> bool:
+    """A file with times may still have rows without."""
+    return rule.window_ms < DAY_MS and not any(read.time_ms % DAY_MS for read in campaign.posts)
+
+
 def _imprinted(reads: Iterable[_Read], rule: Rule) -> Iterator[_Read]:
     # Nothing is stored, so the key need not be secret, and a fixed one finds the same campaigns on every machine.
     imprinter = Imprinter(Hasher("campaigns in a file"))
     # Where too few accounts posted anything at all, no text needs reading.
     for batch in batched((read for _, read in in_bursts(reads, rule)), _BATCH):
         for read, imprint in zip(batch, imprinter([read.post for read in batch]), strict=True):
-            yield replace(read, imprint=imprint)
+            yield _Read(read.key, read.time_ms, read.author, 0, imprint, read.label, read.post)
 
 
 def in_file(
@@ -170,17 +175,5 @@ def in_file(
 
         originals = _originals(file, parts.hasher(settings), weeks, deleted, report)
         with by_time(_timed(file.name, originals, rule), _Read) as posts:
-            return in_order(summaries(find_campaigns(_imprinted(posts, rule), rule)))
-
-
-def in_store(store: Store, rule: Rule, weeks: Weeks = (None, None)) -> list[Summary]:
-    """Among the placed posts of the weeks that are not sealed. It says so where an empty list would mislead."""
-    models, sealed = store.weeks(*weeks), store.sealed()
-    if not models:
-        log.warning("%s has no posts%s.", store.place, " in those weeks" * any(weeks))
-    if gone := sorted(sealed & models.keys()):
-        log.warning("Left out %s sealed weeks, up to %s: their sketches are gone.", len(gone), gone[-1])
-    hours = [hour for week in models if week not in sealed for hour in hours_of(week)]
-    if hours and all(post.author is None for post in clocked(traces_in(store, hours), rule)):
-        log.warning("No placed post has an author and a time to the minute, and a campaign needs both.")
-    return stored_campaigns(store, hours, rule)
+            found = find_campaigns(_imprinted(posts, rule), rule)
+            return in_order(summaries(one for one in found if not _only_dated(one, rule)))

@@ -36,7 +36,7 @@ def campaigns(
     """List groups of accounts that posted the same text, link or hashtags within minutes."""
     from tocsin.alerts.campaigns.bursts import Rule
     from tocsin.app import parts
-    from tocsin.app.campaigns import Places, in_file, in_store
+    from tocsin.app.campaigns import Places, in_file
     from tocsin.geo.grid import Grid
 
     settings, weeks = options.settings(data_dir=data_dir), options.week_range(first, last)
@@ -47,8 +47,10 @@ def campaigns(
             reading = options.read_options(columns, encoding, date_order)
             found = in_file(file, reading, settings, places, rule, weeks, update)
     else:
+        from tocsin.alerts.campaigns.stored import in_store
+
         with parts.store(settings) as store:
-            places, found = Places(settings, store.grid()), in_store(store, rule, weeks)
+            places, found = Places(settings, store.grid()), in_store(store, rule, *weeks)
             mark = {"exercise": True} if store.is_exercise() else {}
 
     header, rows = [*_HEADER, *mark], []

@@ -4,6 +4,7 @@ import hashlib
 import os
 import secrets
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 import msgspec
@@ -11,19 +12,23 @@ import msgspec
 from tocsin.errors import InputError
 from tocsin.files import scratch_beside
 
+_AUTHORS_REMEMBERED = 1 << 14
+_encode = msgspec.msgpack.Encoder().encode
+
 
 class Hasher:
     """Hashes are signed 64-bit integers, which Redis packs tightly."""
 
     def __init__(self, key: str) -> None:
         self._keyed = hashlib.blake2b(key=hashlib.sha256(key.encode()).digest(), digest_size=8)
+        self.author = lru_cache(_AUTHORS_REMEMBERED)(self._author)
 
     def __call__(self, *parts: str | float | None) -> int:
         digest = self._keyed.copy()
-        digest.update(msgspec.msgpack.encode(parts))
+        digest.update(_encode(parts))
         return int.from_bytes(digest.digest(), signed=True)
 
-    def author(self, source: str, name: str) -> int:
+    def _author(self, source: str, name: str) -> int:
         return self("author", source, name.removeprefix("@").casefold())
 
     def fingerprint(self) -> str:

@@ -16,6 +16,7 @@ def canonical(link: str) -> str | None:
     if not parts or link.endswith(("…", "...")):
         return None
     host, path, query = parts.groups()
-    kept = sorted(pair for pair in query.split("&") if pair and not _TRACKING.fullmatch(pair.partition("=")[0]))
-    page = path.rstrip("/") + ("?" + "&".join(kept) if kept else "")
+    page = path.rstrip("/")
+    if query and (kept := [pair for pair in query.split("&") if pair and not _TRACKING.fullmatch(pair.split("=")[0])]):
+        page += "?" + "&".join(sorted(kept))
     return host.lower() + page if page else None

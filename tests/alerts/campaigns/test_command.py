@@ -8,7 +8,8 @@ from tests.alerts.campaigns.posts import CLAIM, REWORDED, UNRELATED, burst
 from tests.streams.platforms.payloads import status, tweet_v1
 from tests.support import json_lines, write, write_csv
 from tocsin.alerts.campaigns.bursts import DEFAULT_RULE, Rule
-from tocsin.app.campaigns import Places, in_file, in_store
+from tocsin.alerts.campaigns.stored import in_store
+from tocsin.app.campaigns import Places, in_file
 from tocsin.errors import InputError
 from tocsin.geo.grid import Grid
 from tocsin.settings import load_settings
@@ -64,6 +65,11 @@ def test_a_file_without_minutes_is_refused(tmp_path, times, remedy):
     with pytest.raises(InputError, match=f"--window {remedy} "):
         in_payloads(tmp_path, table)
     assert [campaign.posts for campaign in in_payloads(tmp_path, table, Rule(5, remedy))] == [5]
+
+
+def test_dated_rows_among_timed_ones_are_no_campaign(tmp_path):
+    found = in_payloads(tmp_path, rows(REWORDED, "dated", time="2015-11-13") + rows(REWORDED, "timed"))
+    assert [campaign.post_ids[0] for campaign in found] == ["timed0"]
 
 
 def test_the_store_as_csv(cli, writer):

@@ -5,7 +5,8 @@ import pytest
 from tests.alerts.campaigns.posts import CLAIM, REWORDED, UNRELATED, burst
 from tests.support import PARIS, ms, write
 from tocsin.alerts.campaigns.share import coordinated_share, weekly_shares
-from tocsin.alerts.campaigns.summary import masked, stored_campaigns
+from tocsin.alerts.campaigns.stored import stored_campaigns
+from tocsin.alerts.campaigns.summary import masked
 from tocsin.export.cube import Cube
 from tocsin.records import Deletion
 from tocsin.store.flagged import flag_counts, flagged

@@ -6,12 +6,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from tocsin.alerts.campaigns.bursts import DEFAULT_RULE, Rule
-from tocsin.alerts.campaigns.clocks import clocked
-from tocsin.alerts.campaigns.finder import Campaign, find_campaigns
+from tocsin.alerts.campaigns.finder import Campaign
 from tocsin.alerts.campaigns.matching import Shared
-from tocsin.store.coordination import traces_in
-from tocsin.store.store import Store
 from tocsin.store.traces import Trace
 
 SAMPLE_CHARS = 280
@@ -76,13 +72,3 @@ def summarise(
 
 def in_order(summaries: Iterable[Summary]) -> list[Summary]:
     return sorted(summaries, key=lambda found: (found.start_ms, found.end_ms, found.accounts, found.sample or ""))
-
-
-def stored_campaigns(store: Store, hours: Iterable[int], rule: Rule = DEFAULT_RULE) -> list[Summary]:
-    """Among the placed posts of those hours, which ascend. Only evidence can give a sample."""
-
-    def texts_of(posts: Sequence[Trace]) -> Iterable[str]:
-        return (evidence.text for evidence in store.evidence_of([post.key for post in posts]).values())
-
-    campaigns = find_campaigns(clocked(traces_in(store, hours), rule), rule)
-    return in_order(summarise(found, (post.cell for post in found.posts), texts_of) for found in campaigns)
