@@ -43,7 +43,8 @@ def test_a_share_is_unknown_without_authors_or_sketches(store, writer):
 def test_a_share_is_unknown_without_minutes(store, writer, start):
     write(writer, burst(REWORDED, 1, start, 0) + burst(UNRELATED[:2], 10, "2015-11-14T00:00", 0))
     assert coordinated_share(store, flags_of(store), ms("2016-01-01T00:00")) is None
-    assert weekly_shares(store, WEEK) == {}
+    write(writer, burst(UNRELATED[:1], 20, "2015-11-10T09:05", cell=1))
+    assert weekly_shares(store, WEEK) == {1: 0}
     assert stored_campaigns(store, hours_of(WEEK)) == []
 
 

@@ -19,19 +19,20 @@ def too_coarse_ms(rule: Rule) -> int | None:
 def clocked(posts: Iterable[Trace], rule: Rule = DEFAULT_RULE) -> Iterator[Trace]:
     """Of posts in order of time, those whose time is fine enough for the rule.
 
-    A round time is believed beside one that is not round. Dates from one file may lie among times from another, so a
-    crowd at the stroke of midnight never is.
+    A round time is believed next to one that is not round and is within a day. Dates from one file may lie among
+    times from another, so a crowd at the stroke of midnight never is.
     """
     if not (step_ms := too_coarse_ms(rule)):
         yield from posts
         return
     undecided: list[Trace] = []
-    after_fine = False
+    fine_ms = -DAY_MS
     for time_ms, moment in groupby(posts, attrgetter("time_ms")):
         if time_ms % step_ms:
-            yield from undecided
+            yield from (post for post in undecided if time_ms - post.time_ms < DAY_MS)
             yield from moment
-            undecided, after_fine = [], True
+            undecided, fine_ms = [], time_ms
         elif len(crowd := list(moment)) < rule.accounts or time_ms % DAY_MS:
-            yield from crowd if after_fine else ()
-            undecided, after_fine = [] if after_fine else crowd, False
+            believed = time_ms - fine_ms < DAY_MS
+            yield from crowd if believed else ()
+            undecided, fine_ms = [] if believed else crowd, -DAY_MS
