@@ -52,7 +52,9 @@ def test_locate(cli):
 
 
 def test_cells_and_export(cli, writer, tmp_path):
-    write(writer, [scored(1, "2015-11-20T00:00"), scored(2, scores=(0.000012, 0)), scored(3, cell=1)])
+    write(
+        writer, [scored(1, "2015-11-20T00:05"), scored(2, "2015-11-13T21:05", scores=(0.000012, 0)), scored(3, cell=1)]
+    )
     assert cli.cells().splitlines() == [
         "week,cell,lat,lon,posts,authors,violence_mean,violence_flagged,violence_voices,"
         "airstrike_mean,airstrike_flagged,airstrike_voices,coordinated_share",
