@@ -77,6 +77,9 @@ def _records(lines: Iterator[str], delimiter: str, width: int) -> Iterator[tuple
         except csv.Error:
             fields = RowError("broken quoting", 'quote the whole field, and write a quote inside it as ""')
         else:
+            if len(fields) == width and len(tape.record) == 1:
+                yield tape.record, fields
+                continue
             if (len(fields) < width and "".join(fields).strip()) or "".join(fields[width:]).strip():
                 fields = RowError("wrong number of fields", f"it has {len(fields)} and the header has {width}")
         failed = isinstance(fields, RowError)
@@ -120,7 +123,7 @@ def read_rows(lines: Iterator[str], under: Header, matcher: Matcher) -> Iterator
         number, next_line = 0, at + 2
         for record, fields in _records(lines, delimiter, len(header)):
             line, next_line = next_line, next_line + len(record)
-            if not isinstance(fields, RowError) and (not "".join(fields).strip() or fields == header):
+            if not isinstance(fields, RowError) and (not any(map(str.strip, fields)) or fields == header):
                 continue
             number += 1
             raw = "".join(record)

@@ -11,7 +11,6 @@ import chardet
 from tocsin.errors import InputError, RowError
 
 MAX_LINE_CHARS = 8_000_000
-_UNDECODED = re.compile("[\udc80-\udcff]")
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1250", "cp1251", "cp1252"]
 _ENCODINGS += ["cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874", "cp932", "cp949", "gb18030"]
 
@@ -34,15 +33,20 @@ def read_lines(stream: IO[bytes], encoding: str) -> Iterator[str]:
     """Each line with its ending. An overlong line is cut just past the limit, for `check_text` to refuse."""
     text = io.TextIOWrapper(stream, encoding, errors="surrogateescape")
     while line := text.readline(MAX_LINE_CHARS + 1):
+        if len(line) <= MAX_LINE_CHARS:
+            # Files joined end to end carry a byte-order mark at each seam.
+            yield line.removeprefix("\ufeff")
+            continue
         rest = line
         while len(rest) > MAX_LINE_CHARS and not rest.endswith("\n"):
             rest = text.readline(MAX_LINE_CHARS + 1)
-        # Files joined end to end carry a byte-order mark at each seam.
-        yield line if len(line) > MAX_LINE_CHARS else line.removeprefix("\ufeff")
+        yield line
 
 
 def check_text(record: str) -> None:
     if len(record) > MAX_LINE_CHARS:
         raise RowError("too long", f"a row may have {MAX_LINE_CHARS:,} characters, and only that many are kept")
-    if not record.isascii() and _UNDECODED.search(record):
-        raise RowError("undecodable bytes", "if the file uses a code page, name it, as in --encoding cp1251")
+    try:
+        record.encode("utf-16")  # the fastest search for the surrogates that stand for undecoded bytes
+    except UnicodeError:
+        raise RowError("undecodable bytes", "if the file uses a code page, name it, as in --encoding cp1251") from None

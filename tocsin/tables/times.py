@@ -17,6 +17,7 @@ _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 _EARLIEST = datetime(1971, 1, 1, tzinfo=UTC)
 # A day's grace covers local times written without their zone.
 _GRACE = timedelta(days=1)
+_MILLISECOND = timedelta(milliseconds=1)
 
 _NUMBER = re.compile(r"(\d{1,19})(?:[.,](\d+))?")
 _YEAR_LAST = re.compile(r"(?<![\d/.:-])(\d\d?)([/.-])(\d\d?)\2(\d{4}|\d\d)(?!\d),?\s*")
@@ -73,6 +74,7 @@ class TimeReader:
     def __init__(self, order: str | None = None, survey: Callable[[], Iterable[object]] = tuple) -> None:
         self._order = order
         self._survey = survey
+        self._opened = datetime.now(UTC)
 
     def milliseconds(self, value: object) -> int:
         """Since 1970, in UTC."""
@@ -91,13 +93,15 @@ class TimeReader:
             time = time.replace(tzinfo=UTC)
         if time < _EARLIEST:
             raise RowError("unreadable time", "it is before 1971")
-        if time > datetime.now(UTC) + _GRACE:
+        if time > self._opened and time > datetime.now(UTC) + _GRACE:
             raise RowError("future-dated", f"it is {time:%F}")
-        return (time - _EPOCH) // timedelta(milliseconds=1)
+        return (time - _EPOCH) // _MILLISECOND
 
     def _parse(self, text: str) -> datetime:
         if len(text) > 80:
             raise ValueError("too long for a time")
+        if _ISO_CLOCK.fullmatch(text):
+            return datetime.fromisoformat(text + "Z")
         if number := _NUMBER.fullmatch(text):
             return _from_number(number[1], number[2])
         if match := _YEAR_LAST.search(text):
