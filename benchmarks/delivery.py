@@ -29,6 +29,7 @@ from tocsin.app.subscribing import open_desk
 from tocsin.geo.places import distance_km
 from tocsin.records import Clues, Location
 from tocsin.settings import load_settings
+from tocsin.store.activity import activity
 from tocsin.store.incidents import START
 
 REPORTS = (
@@ -104,7 +105,7 @@ def main(incidents: int = 110, every_s: float = 1, broken: int = 40):
             secret = desk.add(Wish(channel=Webhook(receiver.url)), Origin.OPERATOR).channel.secret
             with Tocsin(settings.data_dir).start("run", f"file:{feed}", stderr=subprocess.DEVNULL) as process:
                 try:
-                    wait_for(lambda: desk.store.hourly_posts(last_hour) or process.poll() is not None)
+                    wait_for(lambda: activity(desk.store, [last_hour]) or process.poll() is not None)
                     assert process.poll() is None, "`tocsin run` ended. Run it by hand to see why."
                     time.sleep(5)
                     written = {}

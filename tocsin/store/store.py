@@ -105,9 +105,6 @@ class Store:
         """The cells where an area of interest dropped posts."""
         return set(map(int, self.call("SMEMBERS", keys.dropped(week))))
 
-    def hourly_posts(self, hour: int) -> dict[int, int]:
-        return {int(cell): int(posts) for cell, posts in self.call("HGETALL", keys.hour_posts(hour)).items()}
-
     def evidence_of(self, posts: Sequence[int]) -> dict[int, Evidence]:
         """By key, for those of the posts that still have any."""
         kept = self.call("MGET", *(f"{keys.EVIDENCE}{key}" for key in posts)) if posts else []
