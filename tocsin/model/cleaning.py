@@ -4,23 +4,38 @@ import html
 import re
 import unicodedata
 
-CLEANING_VERSION = 1
+from tocsin.model.disguises import undisguised
+
+CLEANING_VERSION = 2
 """Part of a model's identity, because a change here changes its scores."""
 
-_LINK = r"https?://\S*|\bwww\.\S+|\bpic\.twitter\.com/\S+"
+# In scripts written without spaces, the text goes straight on after a link.
+_LINK = r"(?:https?://|\bwww\.(?=\S)|\bpic\.twitter\.com/)[^\s\u0e00-\u109f\u1780-\u17ff\u3000-\u9fff]*"
+# Without its semicolon, "police&paramilitary" would hold one.
+_ENTITY = re.compile(r"&#?\w{1,32};")
 _MENTION = r"(?<![A-Za-z0-9_])@[A-Za-z0-9_]+(?:[.@-][A-Za-z0-9_]+)*:?"
-_NOISE = re.compile(rf"{_LINK}|{_MENTION}|^RT\b:?|\bRT(?= @)|[#_]")
+# Looking at the first character before trying each form makes it three times as fast.
+_NOISE = re.compile(rf"(?=[hwp@R#_])(?:{_LINK}|{_MENTION}|^RT\b:?|\bRT(?= @)|[#_])")
 _WORD = re.compile(r"\w+")
-# Zero-width spaces, direction marks, soft hyphens and the Arabic letter stretcher. Persian needs U+200C, so it stays.
-_INVISIBLE = re.compile("[\u00ad\u0640\u200b\u200d-\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
+# Zero-width characters, direction marks, soft hyphens and the Arabic letter stretcher. U+200C is part of Persian
+# spelling, so it stays after an Arabic letter.
+_INVISIBLE = re.compile(
+    "[\u00ad\u0640\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e007f](?<![\u0620-\u06d3]\u200c)"
+)
+# Stress marks and strike-throughs, which form no letter, and Arabic vowel signs.
+_MARKS = re.compile("[\u0300-\u036f\u064b-\u0652]")
+# Normalising takes quadratic time in a run of marks. No language has thirty signs in a row without a letter.
+_PILE = re.compile(r"([^\w\s]{30})[^\w\s]+")
 
 
 def clean(text: str) -> str:
-    """Drop links, mentions and retweet marks, and turn hashtags into words."""
-    text = html.unescape(text)
+    """Drop links, mentions and retweet marks, turn hashtags into words, and undo disguised spellings."""
+    if "&" in text:
+        text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
     if not text.isascii():
-        text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text))
-    return " ".join(_NOISE.sub(" ", text.strip()).split())
+        text = _INVISIBLE.sub("", text)
+        text = _MARKS.sub("", unicodedata.normalize("NFKC", _PILE.sub(r"\1", text) if len(text) > 1000 else text))
+    return undisguised(" ".join(_NOISE.sub(" ", text.strip()).split()))
 
 
 def wording(text: str) -> str:
