@@ -22,8 +22,10 @@ lint: .venv/.installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# About an hour and a half on one core. It resumes if it is stopped.
 model: .venv/.installed-dev
-	OMP_NUM_THREADS=1 $(BIN)/python -m tocsin.training.default_model $(DATA) tocsin/model/default
+	OMP_NUM_THREADS=1 $(BIN)/python -m tocsin.training.default $(DATA) build/model
+	cp build/model/tocsin-default/* tocsin/model/default/
 
 # Needs uv. Pins stay as they are unless pyproject.toml rules them out.
 constraints:

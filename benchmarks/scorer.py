@@ -1,7 +1,9 @@
-"""The scorer beside transformers and sentence-transformers: `python -m benchmarks.scorer`."""
+"""The scorer on a CPU beside other runtimes: `python -m benchmarks.scorer`. Needs the `bench` extra."""
 
+import os
 import random
 import statistics
+import tempfile
 import time
 from pathlib import Path
 
@@ -10,47 +12,66 @@ import typer
 
 from benchmarks.sample import DATA, archive_rows, print_table
 from tocsin.app import parts
-from tocsin.model.bundle import DEFAULT_BUNDLE, Bundle
 from tocsin.model.cleaning import clean
+from tocsin.model.network import load
+from tocsin.model.source import resolve
+from tocsin.model.vino import ops, ov
 from tocsin.settings import load_settings
 
 
-def main(data: Path = DATA, posts: int = 2000, rounds: int = 3, seed: int = 0):
-    """Each round draws new posts, so no cache helps, and all three take turns on them. Tokenisation is included."""
-    import torch
-    from sentence_transformers import SentenceTransformer
-    from transformers import AutoTokenizer
+def _peak_products_per_s():
+    """Of int8 numbers, on all cores, in one matrix product large enough for nothing else to count."""
+    size, rows = 1536, 1024
+    tokens = ops.parameter([rows, size], np.int8)
+    product = ops.matmul(tokens, ops.constant(np.ones((size, size), np.int8)), False, True)
+    compiled = ov.Core().compile_model(ov.Model([product], [tokens]), "CPU", {"INFERENCE_NUM_THREADS": os.cpu_count()})
+    request, times = compiled.create_infer_request(), []
+    for _ in range(50):
+        began = time.perf_counter()
+        request.infer([np.ones((rows, size), np.int8)], share_inputs=True, share_outputs=True)
+        times.append(time.perf_counter() - began)
+    return rows * size * size / min(times)
 
-    from tocsin.model.network import load
+
+def _products_per_post(model, texts):
+    weights = sum(p.numel() for name, p in model.network.named_parameters() if ".layer." in name and p.ndim == 2)
+    return weights * statistics.mean(len(encoding.ids) for encoding in model.tokenizer.encode_batch(texts))
+
+
+def _agreement(scorer, texts):
+    scores = np.array([each.score(texts) for each in (parts.scorer(load_settings(device="cpu-fp32")), scorer)])
+    expected, got = (np.array([scorer.model.flags(row) for row in rows]) for rows in scores)
+    errors = np.abs(scores[0] - scores[1])
+    print(f"Flags equal to fp32: {(expected == got).mean():.2%} of {expected.size:,}")
+    print(f"Flags raised: {expected.sum()} by fp32, {got.sum()} by int8, {(expected & got).sum()} by both")
+    print(f"Score error: mean {errors.mean():.4f}, p99 {np.quantile(errors, 0.99):.3f}, highest {errors.max():.3f}")
+
+
+def main(data: Path = DATA, posts: int = 1000, rounds: int = 3, seed: int = 0):
+    """Each round draws new posts, so no cache helps, and all take turns on them. Tokenisation is included."""
+    from benchmarks.scorer_peers import Peers
 
     distinct = sorted({clean(row["content"]) for row in archive_rows(data)} - {""})
-    drawn = random.Random(seed).sample(distinct, posts * rounds + 64)
-    bundle = Bundle.read(DEFAULT_BUNDLE)
-    scorer = parts.scorer(load_settings(device="cpu"))
-    network, tokenizer = load(str(DEFAULT_BUNDLE)).network, AutoTokenizer.from_pretrained(bundle.base)
-    sentences = SentenceTransformer(bundle.base, device="cpu")
-
-    @torch.inference_mode()
-    def padded(texts):
-        batches = (
-            tokenizer(texts[at : at + 32], padding=True, truncation=True, max_length=128, return_tensors="pt")
-            for at in range(0, len(texts), 32)
-        )
-        return torch.cat([network(batch["input_ids"], batch["attention_mask"]) for batch in batches]).tolist()
-
-    runners = {
-        "transformers, fp32, padded batches of 32": padded,
-        "sentence-transformers": sentences.encode,
-        "Tocsin": scorer.score,
-    }
-    rates, results = {name: [] for name in runners}, {name: [] for name in runners}
-    for run in runners.values():
-        run(drawn[-64:])
-    for start in range(0, posts * rounds, posts):
-        for name, run in runners.items():
-            began = time.perf_counter()
-            results[name].extend(run(drawn[start : start + posts]))
-            rates[name].append(posts / (time.perf_counter() - began))
+    drawn = random.Random(seed).sample(distinct, posts * rounds + 300)
+    scorer, warm_up = parts.scorer(load_settings(device="cpu")), drawn[-300:]
+    with tempfile.TemporaryDirectory() as scratch:
+        peers = Peers(Path(scratch), warm_up[:64])
+        runners = {
+            "transformers, fp32, padded batches of 32": peers.transformers(),
+            "sentence-transformers": peers.sentence_transformers(),
+            "CTranslate2, int8": peers.ctranslate2(),
+            "OpenVINO, static int8": peers.openvino(),
+            "Tocsin": scorer.score,
+        }
+        rates, peaks = {name: [] for name in runners}, []
+        for run in runners.values():
+            run(warm_up)
+        for start in range(0, posts * rounds, posts):
+            for name, run in runners.items():
+                began = time.perf_counter()
+                run(drawn[start : start + posts])
+                rates[name].append(posts / (time.perf_counter() - began))
+            peaks.append(_peak_products_per_s())
 
     ours = statistics.median(rates["Tocsin"])
     print_table(
@@ -58,19 +79,16 @@ def main(data: Path = DATA, posts: int = 2000, rounds: int = 3, seed: int = 0):
         [
             [
                 name,
-                f"{statistics.median(all_):.0f}",
-                f"{min(all_):.0f}–{max(all_):.0f}",
-                f"{ours / statistics.median(all_):.1f}x",
+                f"{(rate := statistics.median(each)):.0f}",
+                f"{min(each):.0f}–{max(each):.0f}",
+                f"{ours / rate:.1f}x",
             ]
-            for name, all_ in rates.items()
+            for name, each in rates.items()
         ],
     )
-    full, _, int8 = results.values()
-    expected, got = (np.array([scorer.model.flags(row) for row in rows]) for rows in (full, int8))
-    errors = np.abs(np.array(full) - int8)
-    print(f"Flags equal to fp32: {(expected == got).mean():.2%} of {expected.size:,}")
-    print(f"Flags raised: {expected.sum()} by fp32, {got.sum()} by int8, {(expected & got).sum()} by both")
-    print(f"Score error: mean {errors.mean():.4f}, p99 {np.quantile(errors, 0.99):.3f}, highest {errors.max():.3f}")
+    limit = statistics.median(peaks) / _products_per_post(load(resolve(None)), drawn)
+    print(f"The cores' limit for its linear layers is {limit:.0f} posts/s, of which it reaches {ours / limit:.0%}")
+    _agreement(scorer, drawn[:posts])
 
 
 if __name__ == "__main__":

@@ -69,14 +69,13 @@ def tiny_classifier(tmp_path_factory):
             kind,
             vocab_size=len(words),
             hidden_size=320,
-            num_hidden_layers=1,
             num_attention_heads=4,
             intermediate_size=320,
             max_position_embeddings=66,
             pad_token_id=0,
             initializer_range=0.06,
             id2label=dict(enumerate(labels)),
-            **options,
+            **{"num_hidden_layers": 1} | options,
         )
         torch.manual_seed(0)
         folder = tmp_path_factory.mktemp(kind)

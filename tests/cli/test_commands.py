@@ -35,7 +35,7 @@ def test_score_from_a_warm_cache_needs_neither_torch_nor_the_hub(cli, posts):
     strike, greeting = json_lines(result.stdout)
     assert (strike["id"], strike["flags"], greeting["id"], greeting["flags"]) == (
         "007",
-        ["violence", "airstrike"],
+        ["violence", "airstrike", "negative"],
         "2",
         [],
     )

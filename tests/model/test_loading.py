@@ -1,9 +1,12 @@
+import json
+
 import numpy as np
 import pytest
 import torch
 import transformers
 
 from tocsin.errors import ModelError
+from tocsin.model.bundle import BUNDLE_FILE, DEFAULT_BUNDLE
 from tocsin.model.loading import load_scorer
 from tocsin.model.network import load
 from tocsin.records import Device
@@ -66,3 +69,12 @@ def test_cuda_is_chosen_exactly_where_there_is_one(tiny_classifier, tmp_path):
     else:
         with pytest.raises(ModelError, match="no CUDA device"):
             load_scorer(None, tmp_path, Device.CUDA)
+
+
+@pytest.mark.parametrize("thresholds", [{"violence": 44}, {"violense": 0.4}])
+def test_a_threshold_that_was_edited_wrongly_is_refused(tmp_path, thresholds):
+    bundle = json.loads((DEFAULT_BUNDLE / BUNDLE_FILE).read_text())
+    bundle["heads"][0]["thresholds"] = thresholds
+    (tmp_path / BUNDLE_FILE).write_text(json.dumps(bundle))
+    with pytest.raises(ModelError, match=r'threshold.* of "violence"'):
+        load(str(tmp_path))

@@ -17,6 +17,7 @@ from tocsin.cli import (
     results,
     services,
     subscriptions,
+    training,
     x_rules,
 )
 from tocsin.cli.terminal import show_logs, status_of
@@ -36,6 +37,8 @@ app.command()(posts.score)
 app.add_typer(alerts.app, name="alerts", rich_help_panel="Alerts")
 app.add_typer(subscriptions.app, name="subscriptions", rich_help_panel="Alerts")
 app.add_typer(campaigns.app, rich_help_panel="Alerts")  # unnamed, so its command stands at the top
+app.command(rich_help_panel="Models")(training.train)
+app.command(rich_help_panel="Models")(training.evaluate)
 app.command()(doctor.doctor)
 app.add_typer(gazetteer.app, name="gazetteer")
 app.command(rich_help_panel="Live")(services.run)

@@ -12,8 +12,7 @@ from tocsin.model.source import signature
 
 GRAPH_FILE = "int8.xml"
 INFO_FILE = "info.json"
-TOKENIZER_FILE = "tokenizer.json"
-_CONVERSION_VERSION = 2
+_CONVERSION_VERSION = 3
 
 log = logging.getLogger(__name__)
 

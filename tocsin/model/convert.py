@@ -12,7 +12,8 @@ from filelock import FileLock
 
 from tocsin.errors import TocsinError
 from tocsin.files import replacing
-from tocsin.model.cache import GRAPH_FILE, INFO_FILE, TOKENIZER_FILE
+from tocsin.model.bundle import TOKENIZER_FILE
+from tocsin.model.cache import GRAPH_FILE, INFO_FILE
 from tocsin.model.int8_backend import Int8Backend
 from tocsin.model.network import load
 from tocsin.model.quantise import quantise
@@ -51,7 +52,7 @@ def convert(name: str, folder: Path) -> None:
         model = load(name)
         with replacing(folder) as draft:
             draft.mkdir()
-            (draft / INFO_FILE).write_bytes(msgspec.json.encode(model.info))
+            (draft / INFO_FILE).write_bytes(msgspec.json.encode([model.info, model.heads]))
             model.tokenizer.save(str(draft / TOKENIZER_FILE), pretty=False)
             network, probes = model.network, [torch.tensor([model.tokenizer.encode(text).ids]) for text in _PROBES]
             del model  # a multilingual tokenizer holds 300 MB, and the peak is still to come

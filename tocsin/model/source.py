@@ -13,7 +13,7 @@ _MODEL_SUFFIXES = {".json", ".safetensors", ".bin", ".model", ".txt"}
 
 def resolve(name: str | None) -> str:
     """An absolute folder or a hub name."""
-    if name is None:
+    if name is None or name == "default":
         return str(DEFAULT_BUNDLE)
     if Path(name).expanduser().is_dir():
         return str(Path(name).expanduser().resolve())

@@ -1,0 +1,1 @@
+"""The recipe for the default model, and the labels and posts that were made for it."""
