@@ -52,20 +52,20 @@ def main(data: Path = DATA, posts: int = 1000, rounds: int = 3, seed: int = 0):
     from benchmarks.scorer_peers import Peers
 
     distinct = sorted({clean(row["content"]) for row in archive_rows(data)} - {""})
-    drawn = random.Random(seed).sample(distinct, posts * rounds + 300)
-    scorer, warm_up = parts.scorer(load_settings(device="cpu")), drawn[-300:]
+    drawn = random.Random(seed).sample(distinct, posts * (rounds + 1))
+    scorer, warm_up = parts.scorer(load_settings(device="cpu")), drawn[-posts:]
     with tempfile.TemporaryDirectory() as scratch:
         peers = Peers(Path(scratch), warm_up[:64])
         runners = {
             "transformers, fp32, padded batches of 32": peers.transformers(),
             "sentence-transformers": peers.sentence_transformers(),
-            "CTranslate2, int8": peers.ctranslate2(),
+            **peers.ctranslate2(),
             "OpenVINO, static int8": peers.openvino(),
             "Tocsin": scorer.score,
         }
         rates, peaks = {name: [] for name in runners}, []
-        for run in runners.values():
-            run(warm_up)
+        for name, run in runners.items():
+            run(warm_up[:64] if "transformers" in name else warm_up)  # the others compile a kernel for each shape
         for start in range(0, posts * rounds, posts):
             for name, run in runners.items():
                 began = time.perf_counter()

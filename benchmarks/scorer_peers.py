@@ -2,6 +2,7 @@
 
 import os
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 import torch
@@ -60,12 +61,12 @@ class Peers:
         ctranslate2.converters.TransformersConverter(DEFAULT_ENCODER).convert(folder, quantization="int8")
         encoder = ctranslate2.Encoder(folder, compute_type="int8", inter_threads=CORES, intra_threads=1)
 
-        def run(texts):
+        def run(texts, tokens):
             with ThreadPoolExecutor(CORES) as pool:
-                for output in pool.map(encoder.forward_batch, self._unpadded(texts, 384)):
+                for output in pool.map(encoder.forward_batch, self._unpadded(texts, tokens)):
                     np.array(output.last_hidden_state).mean(1)
 
-        return run
+        return {f"CTranslate2, int8, batches of {tokens} tokens": partial(run, tokens=tokens) for tokens in (384, 768)}
 
     def openvino(self):
         """Quantised by NNCF with fixed scales, and run in Tocsin's own streams."""

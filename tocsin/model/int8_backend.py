@@ -13,7 +13,7 @@ class Int8Backend:
     # Posts of exactly one length share a batch: no padding, no mask, and bit-identical scores in any batch.
     length_step = 1
     # Small enough for a batch's activations to stay in the core's cache.
-    token_budget = 384
+    token_budget = 768
 
     def __init__(self, graph: Path, threads: int | None = None) -> None:
         core = ov.Core()
@@ -28,7 +28,7 @@ class Int8Backend:
                 "ENABLE_CPU_PINNING": False,
             },
         )
-        self._queue = ov.AsyncInferQueue(compiled, threads)
+        self._queue = ov.AsyncInferQueue(compiled, 2 * threads)  # so that no stream waits for Python
         self._queue.set_callback(self._collect)
 
     @staticmethod

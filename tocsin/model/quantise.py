@@ -13,6 +13,8 @@ from tocsin.model.vino import ops
 
 # Smaller matrices are heads and position tables: they cost nothing, and every score depends on them.
 _MIN_WEIGHTS = 100_000
+_GELU_DEPTH = 0.171
+"""Its values are never further below zero."""
 
 
 def _constant(value: Any) -> Any:
@@ -38,10 +40,13 @@ def _weights(node: Any, port: int) -> NDArray[np.float32] | None:
 
 def _int8_tokens(states: Any) -> tuple[Any, Any]:
     """Activations in ±127, and each token's peak that takes them back."""
-    highest, lowest = ops.reduce_max(states, [-1], True), ops.reduce_min(states, [-1], True)
-    peak = ops.maximum(ops.maximum(highest, ops.negative(lowest)), _constant(1e-6))
+    # Arithmetic on the peaks is several times faster without their last axis of one.
+    is_gelu = states.get_node().get_type_name() == "Gelu"
+    deepest = _constant(_GELU_DEPTH) if is_gelu else ops.negative(ops.reduce_min(states, [-1]))
+    peak = ops.maximum(ops.maximum(ops.reduce_max(states, [-1]), deepest), _constant(1e-6))
+    scaled = ops.multiply(states, ops.unsqueeze(ops.divide(_constant(127), peak), [-1]))
     limits = [_constant(limit) for limit in (-128, 127, -128, 127)]
-    return ops.fake_quantize(ops.multiply(states, ops.divide(_constant(127), peak)), *limits, 256), peak
+    return ops.fake_quantize(scaled, *limits, 256), ops.unsqueeze(peak, [-1])
 
 
 def quantise(graph: Any) -> None:
