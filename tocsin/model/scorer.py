@@ -55,7 +55,7 @@ class Scorer:
         return self._infer([clean(text) for text in texts])
 
     def _infer(self, cleaned: list[str]) -> NDArray[np.floating]:
-        posts = [
+        posts: list[list[list[int]]] = [
             [encoding.ids, *(window.ids for window in encoding.overflowing)] if text else [[]]
             for text, encoding in zip(cleaned, self._tokenizer.encode_batch_fast(cleaned), strict=True)
         ]

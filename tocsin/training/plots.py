@@ -46,7 +46,8 @@ def _calibration(axes: Axes, truth: Floats, scores: Floats, flags: Floats) -> st
     counts = counts[counts > 0]
     axes.plot([0, 1], [0, 1], **_CHANCE)
     hits = shares * counts
-    axes.vlines(means, *beta.ppf([[0.025], [0.975]], hits + 0.5, counts - hits + 0.5), _COLOUR, alpha=0.4)
+    low, high = beta.ppf([[0.025], [0.975]], hits + 0.5, counts - hits + 0.5)
+    axes.vlines(means, low, high, _COLOUR, alpha=0.4)
     axes.plot(means, shares, "o", color=_COLOUR, markersize=4)
     axes.set(xlabel="Score", ylabel="Share that is positive")
     return f"mean error {np.average(np.abs(shares - means), weights=counts):.3f}"
