@@ -41,7 +41,7 @@ def flags(scorer, text):
         ("Militia vows to attack the capital within days", ["threat"]),
         ("Immigrants are vermin and do not belong in our country", ["hate"]),
         ("My Muslim neighbours brought us cake", []),
-        ("The global elite planned the pandemic to enslave us under their New World Order", ["conspiracy"]),
+        ("The pandemic is a hoax staged by the global elite and their New World Order", ["conspiracy"]),
     ],
 )
 def test_the_default_model_reads_posts(scorer, text, expected):

@@ -26,6 +26,8 @@ from tocsin.training.trainer import train
 
 STUDENT_LAYERS = 5
 _WINDOW_TOKENS = 128
+_SERVED_WINDOW_TOKENS = 64
+"""In a longer one, calm sentences can drown a short report."""
 _PLAN = Plan(epochs=1, learning_rate=1e-4, batch_size=32, class_weights=ClassWeights.NONE, masking=0.02, dropout=False)
 
 
@@ -133,5 +135,6 @@ class Recipe:
         calibrate(learner, logits, truth, {head.name: 1 for head in HEADS})
         # Under even odds, too many harmless mentions of a group would pass for hate.
         learner.set_heads([Head.of("hate") if head.name == "hate" else head for head in learner.heads])
+        learner.bundle = replace(learner.bundle, window_tokens=_SERVED_WINDOW_TOKENS)
         with replacing(out) as draft:
             learner.save(draft, out.name)
