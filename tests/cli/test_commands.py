@@ -57,10 +57,10 @@ def test_cells_and_export(cli, writer, tmp_path):
     )
     assert cli.cells().splitlines() == [
         "week,cell,lat,lon,posts,authors,violence_mean,violence_flagged,violence_voices,"
-        "airstrike_mean,airstrike_flagged,airstrike_voices,coordinated_share",
-        "2015-W46,1,-89.975,-179.975,1,1,0.9,1,1,0.1,0,0,0",
-        "2015-W46,19998047,48.875,2.325,1,1,0.000012,0,0,0,0,0,0",
-        "2015-W47,19998047,48.875,2.325,1,1,0.9,1,1,0.1,0,0,0",
+        "airstrike_mean,airstrike_flagged,airstrike_voices",
+        "2015-W46,1,-89.975,-179.975,1,1,0.9,1,1,0.1,0,0",
+        "2015-W46,19998047,48.875,2.325,1,1,0.000012,0,0,0,0,0",
+        "2015-W47,19998047,48.875,2.325,1,1,0.9,1,1,0.1,0,0",
     ]
     (row,) = json_lines(cli("cells", "--format", "jsonl", "--from", "2015-11-16").stdout)
     assert (row["week"], row["violence_voices"]) == ("2015-W47", 1)

@@ -18,7 +18,6 @@ def cells(
     data_dir: options.DataDir = None,
 ) -> None:
     """Print a row for each cell and week with posts."""
-    from tocsin.alerts.campaigns.share import weekly_shares
     from tocsin.app import parts
     from tocsin.store.counts import measure_names
     from tocsin.store.store import signals_of
@@ -32,9 +31,8 @@ def cells(
 
         def rows() -> Iterator[list[object]]:
             for week, model in weeks.items():
-                shares = weekly_shares(store, week)
                 for counts in store.cells(week, model):
-                    measures = counts.measures(signals, shares.get(counts.cell))
+                    measures = counts.measures(signals)
                     yield [week, counts.cell, *grid.centre(counts.cell), *measures, *mark.values()]
 
         print_rows(["week", "cell", "lat", "lon", *measure_names(signals), *mark], rows(), output)

@@ -47,7 +47,7 @@ class Cube:
             )
             raise InputError(f"{store.place} has no posts to export. {remedy}")
         self._signals = signals_of(self._models)
-        self.channels = measure_names(self._signals)
+        self.channels = [*measure_names(self._signals), "coordinated_share"]
         self.weeks = weeks_between(first or min(self._models), last or max(self._models))
         self.exercise = store.is_exercise()
         stored = (counts.cell for week, model in self._models.items() for counts in store.cells(week, model))
@@ -69,14 +69,14 @@ class Cube:
         measured = dict.fromkeys(self._store.dropped(week), unknown)
         shares = self._shares(self._store, week)
         for counts in self._store.cells(week, model):
-            measured[counts.cell] = counts.measures(self._signals, shares.get(counts.cell))
+            measured[counts.cell] = [*counts.measures(self._signals), shares.get(counts.cell)]
         filled = defaultdict(list)
         for cell, measures in measured.items():
             if pixel := self.frame.pixel(cell):
                 self.posts_read += int(measures[0] or 0)
                 filled[pixel[0] // TILE * TILE, pixel[1] // TILE * TILE].append((pixel, measures))
         calm = CellWeek(week, 0, 0, 0, dict.fromkeys(model.thresholds, SignalCounts(np.nan, 0, 0)))
-        elsewhere = calm.measures(self._signals, None) if self.hours_covered[self.weeks.index(week)] else unknown
+        elsewhere = [*calm.measures(self._signals), None] if self.hours_covered[self.weeks.index(week)] else unknown
         height, width = self.frame.shape
         blank = np.tile(np.array(elsewhere, np.float32)[:, None, None], (1, TILE, TILE))
         for top, left in product(range(0, height, TILE), range(0, width, TILE)):

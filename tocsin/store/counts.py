@@ -42,15 +42,15 @@ class CellWeek(Struct, frozen=True, gc=False):
             counts[signal] = SignalCounts(mean, own[FLAGGED], min(own[FLAGGED_AUTHORS], own[FLAGGED_WORDINGS]))
         return cls(week, cell, posts, counters[AUTHORS], counts)
 
-    def measures(self, signals: Iterable[str], coordinated_share: float | None) -> list[float | None]:
+    def measures(self, signals: Iterable[str]) -> list[float | None]:
         """In the order of `measure_names`. A signal that this week's model lacks is None, never zero."""
         values: list[float | None] = [self.posts, self.authors]
         for signal in signals:
             values += [getattr(self.signals.get(signal), statistic, None) for statistic in STATISTICS]
-        return [*values, coordinated_share]
+        return values
 
 
 def measure_names(signals: Iterable[str]) -> list[str]:
-    """The columns of `cells` and the channels of an export."""
+    """The columns of `cells` and the first channels of an export."""
     statistics = (f"{signal}_{statistic}" for signal in signals for statistic in STATISTICS)
-    return ["posts", "authors", *statistics, "coordinated_share"]
+    return ["posts", "authors", *statistics]
