@@ -1,19 +1,28 @@
 PYTHON ?= python3
 DATA ?= ../shared/data
+WORKERS ?= 2
 BIN := .venv/bin
 
-.PHONY: demo install test test-cluster lint model constraints
+.PHONY: demo install caches test kafka test-cluster lint model dashboards constraints
 
+# For example: make demo ARGS='--port 8080', or ARGS=--no-serve.
 demo: .venv/.installed
-	$(BIN)/tocsin demo
+	$(BIN)/tocsin demo $(ARGS)
 
 install: .venv/.installed
 
-test: .venv/.installed-dev
-	$(BIN)/pytest --ignore tests/cluster
+# The model and the gazetteer, so that no test spends its patience on a first download.
+caches: .venv/.installed-dev
+	$(BIN)/python -m tests.caches
 
-# Needs redis-server, Docker Compose (no engine), and either Java 17+ with Maven or a broker at TOCSIN_TEST_KAFKA.
-test-cluster: .venv/.installed-dev $(if $(TOCSIN_TEST_KAFKA),,build/kafka/.fetched)
+# A file stays with one worker, which then builds its fixtures once.
+test: caches
+	OMP_NUM_THREADS=1 $(BIN)/pytest --ignore tests/cluster --numprocesses $(WORKERS) --dist loadfile --no-loadscope-reorder
+
+kafka: $(if $(TOCSIN_TEST_KAFKA),,build/kafka/.fetched)
+
+# Needs redis-server, Prometheus, Docker Compose (no engine), and Java 17+ with Maven or a broker at TOCSIN_TEST_KAFKA.
+test-cluster: caches kafka
 	$(BIN)/pytest tests/cluster
 
 lint: .venv/.installed-dev
@@ -26,6 +35,9 @@ lint: .venv/.installed-dev
 model: .venv/.installed-dev
 	OMP_NUM_THREADS=1 $(BIN)/python -m tocsin.training.default $(DATA) build/model
 	cp build/model/tocsin-default/* tocsin/model/default/
+
+dashboards: .venv/.installed-dev
+	$(BIN)/tocsin grafana write deploy/grafana/dashboards
 
 # Needs uv. Pins stay as they are unless pyproject.toml rules them out.
 constraints:
@@ -41,7 +53,7 @@ $(BIN)/pip:
 	touch $@
 
 .venv/.installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
-	$(BIN)/pip install --constraint constraints.txt --editable '.[cluster,dev]'
+	$(BIN)/pip install --constraint constraints.txt --editable '.[cluster,dev,grafana]'
 	touch .venv/.installed $@
 
 build/kafka/.fetched: tests/cluster/pom.xml
