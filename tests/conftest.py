@@ -18,6 +18,7 @@ hypothesis_settings.load_profile("seeded")
 for name in [name for name in os.environ if name.startswith("TOCSIN_")]:
     if name not in ("TOCSIN_CACHE_DIR", "TOCSIN_TEST_KAFKA"):
         del os.environ[name]
+os.environ["TOCSIN_PORT"] = "0"
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,7 @@
 """Configuration, from `TOCSIN_*` environment variables and the options that override them."""
 
 import ipaddress
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -10,6 +11,8 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from tocsin.errors import InputError
 from tocsin.records import Basis, Device
+
+_SERVER = r"https?://(?:[a-z0-9_.-]+|\[[0-9a-f:]+\])(?::\d{1,5})?"
 
 
 def is_loopback(host: str) -> bool:
@@ -21,6 +24,19 @@ def is_loopback(host: str) -> bool:
 
 def _split(value: Any) -> Any:
     return [part.strip() for part in value.split(",")] if isinstance(value, str) else value
+
+
+def _origin(url: str) -> str:
+    """As a browser writes it."""
+    if not (match := re.fullmatch(rf"({_SERVER})/?", url.lower())):
+        raise ValueError("Write it like https://tocsin.example.org, with no path")
+    return match[1].removesuffix(":443" if match[1].startswith("https") else ":80")
+
+
+def _tiles(url: str) -> str:
+    if not re.match(rf"{_SERVER}/", url.replace("{s}.", "").lower()) or "{z}" not in url:
+        raise ValueError("Write it like https://tiles.example.org/{z}/{x}/{y}.png")
+    return url
 
 
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
@@ -51,6 +67,13 @@ class Settings(BaseSettings):
     report_budget: Budget = 2
     warning_budget: Budget = 1
 
+    host: str = Field(default="127.0.0.1", min_length=1)
+    port: int = Field(default=8000, ge=0, le=65535)
+    public_url: Annotated[str, AfterValidator(_origin)] | None = None
+    admin_token: SecretStr | None = Field(default=None, min_length=16)
+    tile_url: Annotated[str, AfterValidator(_tiles)] | None = None
+    tile_attribution: str = ""
+
     metrics_port: int | None = Field(default=None, ge=1, le=65535)
     metrics_host: str = "127.0.0.1"
     metrics_token: SecretStr | None = Field(default=None, min_length=16)
@@ -78,7 +101,7 @@ def load_settings(**options: Any) -> Settings:
         problem = error.errors()[0]
         name = str(problem["loc"][0])
         source = f"--{name.replace('_', '-')}" if options.get(name) is not None else f"TOCSIN_{name.upper()}"
-        raise InputError(f"{source} is not valid. {problem['msg']}.") from None
+        raise InputError(f"{source} is not valid. {problem['msg'].removeprefix('Value error, ')}.") from None
     if settings.kafka and not settings.redis:
         raise InputError("TOCSIN_KAFKA is set but TOCSIN_REDIS is not. A cluster needs both; unset it to run embedded.")
     if both := set(settings.report_signals) & set(settings.warning_signals):

@@ -37,7 +37,8 @@ def test_a_cursor_moves_only_after_the_store_has_the_posts(cli, store, services,
     port = free_port()
     process = services.start(cli, "run", f"file:{feed}", "--metrics-port", port, TOCSIN_STALL_S="2")
     wait_for(lambda: stored_posts(store) == first and healthy(port))
-    assert listening(process) == {("127.0.0.1", port)}
+    wait_for(lambda: len(listening(process)) == 2)
+    assert {host for host, _ in listening(process)} == {"127.0.0.1"}
 
     append(feed, ROWS[100:])
     (services.folder / "stall").touch()

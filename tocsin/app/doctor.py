@@ -1,6 +1,6 @@
 """Checks each part by using it, and gives each failure its remedy."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -84,7 +84,7 @@ def _feeds(settings: Settings) -> Findings:
     if not known:
         yield True, "no live source has run on this store"
     for name, feed in known.items():
-        alive = now_ms() - (feed.heard_ms or 0) < settings.stall_s * 1000
+        alive = feed.is_alive(now_ms(), settings.stall_s)
         remedy = "" if alive else ". Start its collector or, if it is retired, pass --forget-feed with its name."
         yield alive, f"{name}: last heard {ago(feed.heard_ms)}, last post {ago(feed.post_ms)}{remedy}"
 
@@ -113,12 +113,14 @@ def _subscriptions(settings: Settings) -> Findings:
         yield True, f"{len(listed):,}, and none is failing"
 
 
-def examine(settings: Settings) -> Iterator[Finding]:
+def examine(settings: Settings, only: Collection[str] = ()) -> Iterator[Finding]:
     checks: dict[str, Callable[[Settings], Findings]] = {"model": _model, "gazetteer": _gazetteer, "store": _store}
     if settings.kafka:
         checks["kafka"] = _kafka
     checks |= {"dead letters": _dead_letters, "feeds": _feeds, "alerts": _detector, "subscriptions": _subscriptions}
     for name, check in checks.items():
+        if only and name not in only:
+            continue
         try:
             yield from (Finding(name, ok, detail) for ok, detail in check(settings))
         except (TocsinError, OSError) as error:

@@ -17,6 +17,7 @@ from tocsin.cli import (
     results,
     services,
     subscriptions,
+    tokens,
     training,
     x_rules,
 )
@@ -42,10 +43,13 @@ app.command(rich_help_panel="Models")(training.evaluate)
 app.command()(doctor.doctor)
 app.add_typer(gazetteer.app, name="gazetteer")
 app.command(rich_help_panel="Live")(services.run)
+app.command(rich_help_panel="Live")(services.serve)
 app.command(rich_help_panel="Live")(services.collect)
 app.command(rich_help_panel="Live")(services.worker)
 app.add_typer(dead_letters.app, name="dead-letters", rich_help_panel="Live")
 app.add_typer(x_rules.app, name="x-rules", rich_help_panel="Live")
+app.add_typer(tokens.app, name="tokens", rich_help_panel="Access")
+app.command(rich_help_panel="Access")(tokens.audit)
 
 
 def main() -> None:

@@ -43,6 +43,8 @@ InArea = Annotated[
     str | None, Option(help="Keep only posts in these countries (SY,IQ), this box (W,S,E,N) or this GeoJSON file.")
 ]
 MetricsPort = Annotated[int | None, Option(help="Serve /metrics and /healthz on this loopback port.")]
+Host = Annotated[str | None, Option(help="The address to serve on: 127.0.0.1 by default. Any other needs a token.")]
+Port = Annotated[int | None, Option(help="The port to serve on: 8000 by default, and 0 for any that is free.")]
 First = Annotated[str | None, Option("--from", metavar="WEEK", help="The first week: 2015-W46, or a day in it.")]
 Last = Annotated[str | None, Option("--to", metavar="WEEK", help="The last week.")]
 

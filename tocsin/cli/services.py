@@ -1,4 +1,4 @@
-"""`run`, `collect` and `worker`: the commands that go on until they are stopped."""
+"""`run`, `serve`, `collect` and `worker`: the commands that go on until they are stopped."""
 
 import os
 import sys
@@ -22,7 +22,7 @@ class Stage(StrEnum):
     ALERTS = "alerts"
 
 
-def _until_stopped(service: Callable[[], None]) -> NoReturn:
+def until_stopped(service: Callable[[], None]) -> NoReturn:
     from tocsin.agents.failures import cause
 
     status = 0
@@ -38,9 +38,14 @@ def _until_stopped(service: Callable[[], None]) -> NoReturn:
 
 def run(
     sources: Annotated[
-        list[str],
-        Argument(metavar="SOURCE...", help="x, bluesky, mastodon, telegram or file:PATH. NAME:URL picks a server."),
-    ],
+        list[str] | None,
+        Argument(
+            metavar="[SOURCE]...",
+            help="x, bluesky, mastodon, telegram or file:PATH. NAME:URL picks a server. With none, posts come by API.",
+        ),
+    ] = None,
+    host: options.Host = None,
+    port: options.Port = None,
     area: options.InArea = None,
     model: options.Model = None,
     device: options.OnDevice = None,
@@ -50,15 +55,25 @@ def run(
     metrics_port: options.MetricsPort = None,
     data_dir: options.DataDir = None,
 ) -> None:
-    """Collect live posts and run every stage and the alerts, in this one process."""
+    """Collect live posts and run every stage, the alerts, the API and the dashboard, in this one process."""
     from tocsin.app import live
     from tocsin.streams.collectors import open_collector
 
-    settings = options.settings(data_dir=data_dir, area=area, model=model, device=device, metrics_port=metrics_port)
+    settings = options.settings(
+        data_dir=data_dir, host=host, port=port, area=area, model=model, device=device, metrics_port=metrics_port
+    )
     reading = options.read_options(columns, encoding, date_order)
-    named = (source.partition(":") for source in dict.fromkeys(sources))
+    named = (source.partition(":") for source in dict.fromkeys(sources or ()))
     collectors = [open_collector(name, target or None, reading) for name, _, target in named]
-    _until_stopped(lambda: live.run(collectors, settings))
+    until_stopped(lambda: live.run(collectors, settings))
+
+
+def serve(host: options.Host = None, port: options.Port = None, data_dir: options.DataDir = None) -> None:
+    """Serve the dashboard and the API for a store. It collects nothing and raises no alerts."""
+    from tocsin.app import live
+
+    settings = options.settings(data_dir=data_dir, host=host, port=port)
+    until_stopped(lambda: live.serve(settings))
 
 
 def collect(
@@ -71,7 +86,7 @@ def collect(
     metrics_port: options.MetricsPort = None,
     data_dir: options.DataDir = None,
 ) -> None:
-    """Collect from one live source: into Kafka in a cluster, and otherwise as `run` does."""
+    """Collect from one live source: into Kafka in a cluster, and otherwise as `run` does, but with no server."""
     from tocsin.app import live
     from tocsin.streams.collectors import open_collector
 
@@ -79,7 +94,7 @@ def collect(
     if settings.kafka and area:
         raise InputError("In a cluster, the area applies where posts are placed. Pass it to `tocsin worker locate`.")
     collector = open_collector(source, target, options.read_options(columns, encoding, date_order))
-    _until_stopped(lambda: live.collect(collector, settings))
+    until_stopped(lambda: live.collect(collector, settings))
 
 
 def worker(
@@ -98,6 +113,6 @@ def worker(
     if stage is Stage.ALERTS:
         if area or model or device:
             raise InputError("The detector neither places nor scores posts. Pass that option to the worker that does.")
-        _until_stopped(lambda: live.alert(settings))
+        until_stopped(lambda: live.alert(settings))
     stages = [one.value for one in (Stage.LOCATE, Stage.SCORE, Stage.AGGREGATE) if stage in (one, Stage.ALL)]
-    _until_stopped(lambda: work(stages, settings))
+    until_stopped(lambda: work(stages, settings))

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from tocsin.errors import InputError
+from tocsin.geo.atlas import Atlas
 from tocsin.geo.clues import ClueReader, Said, having, name_in, with_clues
 from tocsin.geo.explanation import Explanation, describe
 from tocsin.geo.gazetteer import Gazetteer
@@ -96,6 +97,9 @@ class Locator:
             if isinstance(found, Location):
                 return Explanation(found, steps)
         return Explanation(TOO_COARSE if any(step.result is TOO_COARSE for step in steps) else UNKNOWN, steps)
+
+    def atlas(self) -> Atlas:
+        return Atlas(self._names)
 
     def nearest(self, lat: float, lon: float, within_km: float = NEAREST_KM) -> Place | None:
         """The town that covers a point, a city rather than one of its districts; or else the nearest within reach."""

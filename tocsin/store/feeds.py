@@ -14,6 +14,9 @@ class Feed(Struct, frozen=True):
     post_ms: int | None = None
     """When the last post arrived."""
 
+    def is_alive(self, now_ms: int, stall_s: float) -> bool:
+        return now_ms - (self.heard_ms or 0) < stall_s * 1000
+
 
 def feeds(store: Store) -> dict[str, Feed]:
     stored = store.call("HGETALL", keys.FEEDS)

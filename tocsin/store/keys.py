@@ -58,6 +58,10 @@ def volume(hour: int, source: str) -> str:
     return f"{PREFIX}hour:{hour}:volume:{source}"
 
 
+def replayed_volumes(week: str) -> str:
+    return f"{PREFIX}{week}:volumes"
+
+
 def hour_posts(hour: int) -> str:
     return f"{PREFIX}hour:{hour}:posts"
 

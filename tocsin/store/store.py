@@ -82,6 +82,17 @@ class Store:
             if (first or week) <= week <= (last or week)
         }
 
+    def week_names(self) -> list[str]:
+        return sorted(week.decode() for week in self.call("HKEYS", keys.WEEKS))
+
+    def model(self, week: str) -> ModelInfo | None:
+        stored = self.call("HGET", keys.WEEKS, week)
+        return msgspec.json.decode(stored, type=ModelInfo) if stored else None
+
+    def replayed(self) -> set[str]:
+        """The weeks that a replay wrote to, which never seal."""
+        return {week.decode() for week in self.call("SMEMBERS", keys.REPLAYED)}
+
     def sealed(self) -> set[str]:
         return {week.decode() for week in self.call("SMEMBERS", keys.SEALED)}
 
@@ -91,6 +102,16 @@ class Store:
         return [
             CellWeek.from_counters(week, cell, model.thresholds, msgspec.msgpack.decode(packed))
             for cell, packed in stored
+        ]
+
+    def weeks_of(self, cell: int) -> list[CellWeek]:
+        """Those in which the cell has posts, in order."""
+        models = self.weeks()
+        stored = self.call_each(("HGET", keys.cells(week), cell) for week in models)
+        return [
+            CellWeek.from_counters(week, cell, model.thresholds, msgspec.msgpack.decode(packed))
+            for (week, model), packed in zip(models.items(), stored, strict=True)
+            if packed
         ]
 
     def coverage(self, week: str) -> dict[str, list[int]]:

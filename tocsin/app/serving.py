@@ -1,0 +1,88 @@
+"""Wires the web server to the store, the gazetteer and the pipeline. Each is loaded when a request first needs it."""
+
+import threading
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
+from typing import TypeVar
+
+from tocsin.agents.failures import Patience
+from tocsin.alerts.delivery.desk import Desk
+from tocsin.alerts.delivery.settings import load_delivery_settings
+from tocsin.app import doctor, parts, wiring
+from tocsin.app.upkeep import keep_up
+from tocsin.errors import UnavailableError
+from tocsin.records import Batch
+from tocsin.settings import Settings
+from tocsin.store.store import Store
+from tocsin.store.week_tables import WeekTables
+from tocsin.web.app import create_app
+from tocsin.web.memo import Memo
+from tocsin.web.server import Server, bound
+from tocsin.web.site import Check, Sink, Site
+from tocsin.web.tokens import Keyring
+
+T = TypeVar("T")
+
+_CHECKS = ("kafka", "dead letters", "alerts", "subscriptions")
+_CHECK_EVERY_S = 15
+
+
+def _once(make: Callable[[], T]) -> Callable[[], T]:
+    return partial(Memo[T]().get, make)
+
+
+def _own_sink(store: Store, settings: Settings, stop: threading.Event, stack: ExitStack) -> Sink:
+    """For a server with no pipeline beside it. One that is never sent a post loads no model and seals no week."""
+
+    @_once
+    def opened() -> Sink:
+        writer = wiring.claim(settings, store)
+        if settings.kafka:
+            return stack.enter_context(wiring.cluster(settings, Patience())).publish
+        pipeline = wiring.pipeline(settings, writer, parts.scorer(settings), Patience())
+        threading.Thread(target=keep_up, args=(store, settings, stop), daemon=True).start()
+        return pipeline.store
+
+    def sink(batch: Batch) -> Counter[str] | None:
+        return opened()(batch)
+
+    return sink
+
+
+def _checks(settings: Settings) -> list[Check]:
+    return [Check(found.check, found.ok, found.detail) for found in doctor.examine(settings, _CHECKS)]
+
+
+def open_site(store: Store, settings: Settings, stop: threading.Event, sink: Sink) -> Site:
+    policy = _once(partial(parts.policy, settings))
+    return Site(
+        store=store,
+        settings=settings,
+        stop=stop,
+        keyring=Keyring(store, settings),
+        weeks=WeekTables(store),
+        desk=Desk(store, load_delivery_settings(), settings.report_signals + settings.warning_signals),
+        atlas=_once(lambda: parts.locator(settings).atlas()),
+        name=lambda lat, lon: policy().name(lat, lon),
+        hasher=_once(partial(parts.hasher, settings)),
+        sink=sink,
+        checks=partial(Memo[list[Check]](_CHECK_EVERY_S).get, partial(_checks, settings)),
+    )
+
+
+def _warm(site: Site) -> None:
+    with suppress(UnavailableError):  # a week is read anyway when it is asked for
+        site.weeks.warm(site.stop)
+
+
+@contextmanager
+def web(store: Store, settings: Settings, stop: threading.Event, sink: Sink | None = None) -> Iterator[Server]:
+    """The port is taken, or refused, at once. Nothing is served until the server is called."""
+    with ExitStack() as stack:
+        site = open_site(store, settings, stop, sink or _own_sink(store, settings, stop, stack))
+        site.keyring.require_a_token()
+        held = stack.enter_context(bound(settings.host, settings.port))
+        threading.Thread(target=_warm, args=[site], daemon=True).start()
+        yield Server(create_app(site), held, stop)

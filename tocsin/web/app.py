@@ -1,0 +1,68 @@
+"""The API and the dashboard, as one application behind the gate."""
+
+from collections.abc import Callable
+from importlib.metadata import version
+
+from fastapi import Depends, FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.middleware.gzip import GZipMiddleware
+from fastapi.responses import JSONResponse
+from fastapi.security import HTTPBearer
+from fastapi.telemetry import TelemetryConfig
+
+from tocsin.errors import TocsinError
+from tocsin.web import probes, signin
+from tocsin.web.api import ROUTERS
+from tocsin.web.api.shapes import Problem
+from tocsin.web.gate import Gate
+from tocsin.web.responses import problem, refusal
+from tocsin.web.site import Site
+
+Dashboard = Callable[[FastAPI, Site], None]
+"""Adds its pages to an application that has every path but the API's."""
+
+MAX_BODY_BYTES = 5_000_000
+_NO_TELEMETRY = TelemetryConfig(tracing=False, metrics=False, logs=False, auto_configure=False)
+_ABOUT = "Early warning of collective violence. Scores and alerts are unverified model output. Times are UTC."
+
+
+def _invalid(request: Request, error: RequestValidationError) -> Response:
+    """FastAPI's own answer would repeat the input, which may be a secret."""
+    first = error.errors()[0]
+    where = ".".join(map(str, first["loc"][1:])) if first["type"] != "json_invalid" else ""
+    return problem(422, f"{where or 'The body'}: {first['msg'].removeprefix('Value error, ').rstrip('.')}.")
+
+
+def _api(site: Site) -> FastAPI:
+    api = FastAPI(
+        title="Tocsin",
+        version=version("tocsin"),
+        description=_ABOUT,
+        openapi_url="/api/v1/openapi.json",
+        docs_url=None,  # both pages load from a CDN
+        redoc_url=None,
+        redirect_slashes=False,
+        telemetry=_NO_TELEMETRY,
+        max_body_size=MAX_BODY_BYTES,
+        responses={status: {"model": Problem, "description": "Refused"} for status in ("4XX", 503)},
+        generate_unique_id_function=lambda route: route.name,
+    )
+    api.state.site = site
+    api.exception_handler(TocsinError)(lambda request, error: refusal(error))
+    api.exception_handler(RequestValidationError)(_invalid)
+    api.add_middleware(GZipMiddleware, compresslevel=1)
+    # The gate checks the token. This only has the schema say so.
+    described = [Depends(HTTPBearer(auto_error=False, scheme_name="token"))]
+    for router in ROUTERS:
+        api.include_router(router, prefix="/api/v1", dependencies=described)
+    api.include_router(probes.router)
+    api.include_router(signin.router)
+    api.add_route("/openapi.json", lambda request: JSONResponse(api.openapi()), include_in_schema=False)
+    return api
+
+
+def create_app(site: Site, dashboard: Dashboard | None = None) -> Gate:
+    pages = FastAPI(openapi_url=None, telemetry=_NO_TELEMETRY, max_body_size=MAX_BODY_BYTES)
+    if dashboard:
+        dashboard(pages, site)
+    return Gate(site, _api(site), pages)

@@ -1,0 +1,1 @@
+"""What the API and the dashboard both do, as functions that block. Their errors are fit to show."""

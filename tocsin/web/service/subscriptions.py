@@ -1,0 +1,47 @@
+"""The desk, for callers who may use it. Whatever they add can reach only the addresses that its guard allows."""
+
+from tocsin.alerts.delivery import channels, listing
+from tocsin.alerts.delivery.outcome import Outcome
+from tocsin.alerts.delivery.subscription import Origin, Subscription, Wish
+from tocsin.web import audit
+from tocsin.web.access import Caller, Right
+from tocsin.web.audit import Action
+from tocsin.web.site import Site
+
+
+def listed(site: Site, caller: Caller) -> list[listing.Summary]:
+    caller.need(Right.SUBSCRIBE)
+    return site.desk.subscriptions()
+
+
+def notifications(site: Site, caller: Caller, subscription: str) -> list[listing.Notification]:
+    caller.need(Right.SUBSCRIBE)
+    return site.desk.notifications(subscription)
+
+
+def add(site: Site, caller: Caller, wish: Wish) -> Subscription:
+    """Only this result holds a webhook's signing secret."""
+    caller.need(Right.SUBSCRIBE)
+    made = site.desk.add(wish, Origin.API)
+    audit.record(site.store, caller, Action.SUBSCRIBE, made.id, channels.destination(made.channel))
+    return made
+
+
+def test(site: Site, caller: Caller, subscription: str) -> Outcome:
+    caller.need(Right.SUBSCRIBE)
+    outcome = site.desk.test(subscription)
+    audit.record(site.store, caller, Action.TEST, subscription, outcome.problem)
+    return outcome
+
+
+def retry(site: Site, caller: Caller, subscription: str) -> int:
+    caller.need(Right.SUBSCRIBE)
+    count = site.desk.retry(subscription)
+    audit.record(site.store, caller, Action.RETRY, subscription)
+    return count
+
+
+def remove(site: Site, caller: Caller, subscription: str) -> None:
+    caller.need(Right.SUBSCRIBE)
+    site.desk.remove(subscription)
+    audit.record(site.store, caller, Action.UNSUBSCRIBE, subscription)
