@@ -8,7 +8,7 @@ from msgspec import Struct
 
 SCORE_DIGITS = 6
 """Scores have this many decimals, so that the store can add them up as whole numbers."""
-SKETCH_SLOTS = 128
+SKETCH_SLOTS = 48
 
 
 class Basis(StrEnum):
@@ -166,7 +166,7 @@ class Imprint(Struct, frozen=True, gc=False, array_like=True):
     """Keyed hashes of a post's content, by which its copies are found."""
 
     sketch: bytes = b""
-    """Four bits of each slot of a MinHash, then a byte for the number of features. Empty for a text with no words."""
+    """Four bytes for each slot of a MinHash, then a byte for the number of features. Empty for a text with no words."""
     links: tuple[int, ...] = ()
     hashtags: tuple[int, ...] = ()
     """Of their sequence, and of the same without its first or its last, where enough remain."""

@@ -1,3 +1,5 @@
+import zlib
+
 import pytest
 
 from tests.support import imprint
@@ -11,11 +13,8 @@ HEADLINE = "Shelling kills five people at the Kharkiv market"
 def test_an_imprint_is_what_earlier_versions_stored():
     """If this fails, stored posts no longer match new ones: undo the change, or raise the store's format."""
     made = imprint(f"{HEADLINE} Обстрел рынка 市场遭到炮击 ตลาดถูกยิง https://news.example/a #one #two #three")
-    assert made.sketch.hex() == (
-        "b5d30172a7d83ae20419ab5dc9ee1f2fcea9b2aaa382e2d3328c17dba96f651f1b"
-        "9c5bba1056d7fa222dae1618106025e808b04fb6f6b778409bc823f7ba41561b"
-    )
-    assert (made.links, made.hashtags) == ((2566117244,), (1582115173,))
+    assert (len(made.sketch), zlib.crc32(made.sketch)) == (193, 3874870072)
+    assert (made.links, made.hashtags) == ((-8998524242870675588,), (1088113400334854501,))
 
 
 def test_another_key_gives_an_unrelated_imprint():
@@ -23,6 +22,10 @@ def test_another_key_gives_an_unrelated_imprint():
     ours, [theirs] = imprint(text), Imprinter(Hasher("other"))([Post(0, "table", 0, None, text, Clues())])
     assert sum(a == b for a, b in zip(ours.sketch, theirs.sketch, strict=True)) < 5
     assert not {*ours.links, *ours.hashtags} & {*theirs.links, *theirs.hashtags}
+
+
+def test_an_entity_needs_its_semicolon():
+    assert imprint("police&paramilitary units").sketch == imprint("police &amp; paramilitary units").sketch
 
 
 @pytest.mark.parametrize(

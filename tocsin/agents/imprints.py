@@ -3,21 +3,20 @@
 Imprints are stored, so a change to what this module gives for a text makes old posts unlike their new copies.
 """
 
-import html
+import hashlib
 import re
-import struct
 import unicodedata
-from collections.abc import Iterator, Sequence
-from itertools import accumulate, chain, starmap
+from collections.abc import Sequence
+from itertools import chain
 
-import numpy as np
 import regex
-from rensa import RMinHash
 
+from tocsin.agents.sketches import HASH_BYTES, MAX_TEXTS, Sketcher
 from tocsin.batching import batched
+from tocsin.entities import unescaped
 from tocsin.geo.memo import Memo
 from tocsin.model.cleaning import clean
-from tocsin.records import SKETCH_SLOTS, Imprint, PlacedPost, Post
+from tocsin.records import Imprint, PlacedPost, Post
 from tocsin.streams.hashing import Hasher
 from tocsin.streams.links import LINK, MAX_LINKS, canonical
 
@@ -31,9 +30,6 @@ _MIN_CORE = 5
 _STEM = 4
 _REMEMBERED = 1 << 18
 _LONGEST_REMEMBERED = 32
-_SKETCHED_AT_ONCE = 128
-_HASH_BYTES = 8
-_DIGEST = struct.Struct(f"<{SKETCH_SLOTS}I")
 _PUNCTUATION = '.,:;!?()"«»“”…#'
 _PERHAPS_UNSPACED = re.compile("[^\x00-\u0dff]")
 _FIRST_HAN = "\u3400"
@@ -70,30 +66,18 @@ def _features(token: str) -> Sequence[str]:
     return found
 
 
-def _sketches(cores: Sequence[bytes]) -> Iterator[bytes]:
-    hashes = np.frombuffer(b"".join(cores), "<u8").astype(np.uint64)
-    counts = [len(core) // _HASH_BYTES for core in cores]
-    owners = np.repeat(np.arange(len(cores), dtype=np.uint64), counts)
-    # With its text's number in place of its top byte, one sort brings a text's repeated features together.
-    marked = np.sort(owners << 56 | hashes >> 8)
-    distinct = np.bincount(owners[np.diff(marked, prepend=~marked[:1]) != 0].astype(int), minlength=len(cores))
-    digests = RMinHash.digest_matrix_from_flat_token_hashes(hashes, [0, *accumulate(counts)], SKETCH_SLOTS, 0)
-    slots = np.frombuffer(b"".join(starmap(_DIGEST.pack, digests.to_rows())), np.uint8)[::4].reshape(len(cores), -1)
-    packed = np.column_stack([slots[:, ::2] << 4 | slots[:, 1::2] & 15, distinct.clip(max=255).astype(np.uint8)])
-    rows = packed.view(f"V{packed.shape[1]}").ravel().tolist()
-    return (row if core else b"" for row, core in zip(rows, cores, strict=True))
+def _hash(feature: str) -> bytes:
+    return hashlib.blake2b(feature.encode(), digest_size=HASH_BYTES).digest()
 
 
 class Imprinter:
-    """Each feature is hashed with the key before it is sketched, so without the key no word can be tested for."""
+    """Whether two imprints match is the same under every key, but none can be made without it."""
 
     def __init__(self, hasher: Hasher) -> None:
         self._hasher = hasher
-        self._features = Memo(self._hash, _REMEMBERED)
+        self._sketcher = Sketcher(hasher)
+        self._features = Memo(_hash, _REMEMBERED)
         self._tokens = Memo(self._hashes, _REMEMBERED)
-
-    def _hash(self, feature: str) -> bytes:
-        return self._hasher("word", feature).to_bytes(_HASH_BYTES, "little", signed=True)
 
     def _hashes(self, token: str) -> bytes:
         if len(token) <= _LONGEST_REMEMBERED and (word := token.strip(_PUNCTUATION)) != token:
@@ -110,7 +94,7 @@ class Imprinter:
 
     def _core(self, text: str) -> bytes:
         """Copies differ most in labels such as "BREAKING:" and in the hashtags around them, so those go."""
-        bare, enough = text, _MIN_CORE * _HASH_BYTES
+        bare, enough = text, _MIN_CORE * HASH_BYTES
         if "#" in text:
             tokens = text.replace("#", " #").split()
             for end in (0, -1):
@@ -123,19 +107,19 @@ class Imprinter:
 
     def _links(self, links: Sequence[str]) -> tuple[int, ...]:
         pages = [*dict.fromkeys(filter(None, map(canonical, links)))] if links else []
-        return tuple([self._hasher("link", page) % 2**32 for page in pages[:MAX_LINKS]])
+        return tuple([self._hasher("link", page) for page in pages[:MAX_LINKS]])
 
     def _hashtags(self, text: str) -> tuple[int, ...]:
         if text.count("#") < MIN_HASHTAGS:
             return ()
         tags = list(dict.fromkeys(_HASHTAG.findall(text.casefold())))
         runs = (run for run in (tags, tags[1:], tags[:-1]) if len(run) >= MIN_HASHTAGS)
-        return tuple(self._hasher("hashtags", *run) % 2**32 for run in runs)
+        return tuple(self._hasher("hashtags", *run) for run in runs)
 
     def __call__(self, posts: Sequence[Post | PlacedPost]) -> list[Imprint]:
-        split = [LINK.split(html.unescape(post.text[:MAX_CHARS])) for post in posts]
+        split = [LINK.split(unescaped(post.text[:MAX_CHARS])) for post in posts]
         texts = [" ".join(pieces[::2]) for pieces in split]
-        sketches = chain.from_iterable(map(_sketches, batched(map(self._core, texts), _SKETCHED_AT_ONCE)))
+        sketches = chain.from_iterable(map(self._sketcher, batched(map(self._core, texts), MAX_TEXTS)))
         return [
             Imprint(sketch, self._links([*post.links, *pieces[1::2]]), self._hashtags(text), post.repost)
             for post, pieces, text, sketch in zip(posts, split, texts, sketches, strict=True)

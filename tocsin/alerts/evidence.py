@@ -62,10 +62,10 @@ def exhibits(store: Store, incident: Incident) -> list[Exhibit]:
         groups[label if flag.sketch else ("wording", flag.wording)].append(flag)
     found = []
     for copies in groups.values():
-        first = min(copies, key=lambda flag: flag.repost)
+        first = min(copies, key=lambda flag: (flag.repost, flag.order, kept[flag.key].text))
         score = max(first.scores.get(signal, 0) for signal in incident.signals)
         post = kept[first.key]
         text = masked(post.text, _SHOWN_CHARS)
         found.append(Exhibit(post_id(first.key), post.time_ms, len(copies), post.source, post.basis, score, text))
     # Among equally clear reports, the earliest are those that raised the alert.
-    return sorted(found, key=lambda post: (-round(post.score, 1), post.time_ms))
+    return sorted(found, key=lambda post: (-round(post.score, 1), post.time_ms, post.text))

@@ -20,7 +20,7 @@ BASELINE_H = 28 * 24
 SPAN_H = BASELINE_H + WEEK_HOURS + ECHO_H
 """All that judging an hour looks back on."""
 
-_ORDER = attrgetter("flag.time_ms", "flag.key")
+_ORDER = attrgetter("order")
 _HOUR = attrgetter("hour")
 
 

@@ -51,7 +51,7 @@ def _streams(history: History, signal: str, last: int) -> list[_Stream]:
     for seen in past:
         posts.update(seen.posts)
     areas = defaultdict(list)
-    for cell, _ in posts.most_common():
+    for cell in sorted(posts, key=lambda cell: (-posts[cell], cell)):
         areas[_AREAS.cell(*history.grid.centre(cell))].append(cell)
     busy = (area for area in sorted(areas) if sum(map(posts.__getitem__, areas[area])) >= _BUSY_HOURLY * len(past))
     return [_Stream(signal, str(area), tuple(areas[area])) for area in busy]

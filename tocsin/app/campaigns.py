@@ -137,9 +137,8 @@ def _only_dated(campaign: Campaign[_Read], rule: Rule) -> bool:
     return rule.window_ms < DAY_MS and not any(read.time_ms % DAY_MS for read in campaign.posts)
 
 
-def _imprinted(reads: Iterable[_Read], rule: Rule) -> Iterator[_Read]:
-    # Nothing is stored, so the key need not be secret, and a fixed one finds the same campaigns on every machine.
-    imprinter = Imprinter(Hasher("campaigns in a file"))
+def _imprinted(reads: Iterable[_Read], hasher: Hasher, rule: Rule) -> Iterator[_Read]:
+    imprinter = Imprinter(hasher)
     # Where too few accounts posted anything at all, no text needs reading.
     for batch in batched((read for _, read in in_bursts(reads, rule)), _BATCH):
         for read, imprint in zip(batch, imprinter([read.post for read in batch]), strict=True):
@@ -157,23 +156,26 @@ def in_file(
 ) -> list[Summary]:
     """Among all its posts, placed or not. Only the posts of campaigns are located."""
     deleted: set[int] = set()
+    hasher = parts.hasher(settings)
 
-    def texts_of(posts: Sequence[_Read]) -> Iterator[str]:
-        return (read.post.text for read in posts if deleted.isdisjoint((read.key, read.author, read.post.alias)))
+    def texts_of(posts: Sequence[_Read]) -> dict[int, str]:
+        kept = (read for read in posts if deleted.isdisjoint((read.key, read.author, read.post.alias)))
+        return {read.key: read.post.text for read in kept}
 
     def summaries(campaigns: Iterable[Campaign[_Read]]) -> Iterator[Summary]:
         for some in batched(campaigns, _LOCATED_AT_ONCE):
             cells = places.cells(read.post for campaign in some for read in campaign.posts)
             for campaign in some:
                 own = [cells[read.key] for read in campaign.posts if read.key in cells]
-                yield summarise(campaign, own, texts_of, [read.label for read in campaign.posts])
+                labels = sorted((read.time_ms, read.label) for read in campaign.posts)
+                yield summarise(campaign, own, texts_of, [label for _, label in labels])
 
     with closing(Rejects(settings.data_dir)) as rejects, open_posts(path, options, rejects) as file:
 
         def report() -> None:
             on_progress(file.records_read, file.share_read())
 
-        originals = _originals(file, parts.hasher(settings), weeks, deleted, report)
+        originals = _originals(file, hasher, weeks, deleted, report)
         with by_time(_timed(file.name, originals, rule), _Read) as posts:
-            found = find_campaigns(_imprinted(posts, rule), rule)
+            found = find_campaigns(_imprinted(posts, hasher, rule), rule)
             return in_order(summaries(one for one in found if not _only_dated(one, rule)))

@@ -1,9 +1,9 @@
 """The form in which every model sees a post, in training and in use."""
 
-import html
 import re
 import unicodedata
 
+from tocsin.entities import unescaped
 from tocsin.model.disguises import undisguised
 
 CLEANING_VERSION = 2
@@ -11,8 +11,6 @@ CLEANING_VERSION = 2
 
 # In scripts written without spaces, the text goes straight on after a link.
 _LINK = r"(?:https?://|\bwww\.(?=\S)|\bpic\.twitter\.com/)[^\s\u0e00-\u109f\u1780-\u17ff\u3000-\u9fff]*"
-# Without its semicolon, "police&paramilitary" would hold one.
-_ENTITY = re.compile(r"&#?\w{1,32};")
 _MENTION = r"(?<![A-Za-z0-9_])@[A-Za-z0-9_]+(?:[.@-][A-Za-z0-9_]+)*:?"
 # Looking at the first character before trying each form makes it three times as fast.
 _NOISE = re.compile(rf"(?=[hwp@R#_])(?:{_LINK}|{_MENTION}|^RT\b:?|\bRT(?= @)|[#_])")
@@ -30,8 +28,7 @@ _PILE = re.compile(r"([^\w\s]{30})[^\w\s]+")
 
 def clean(text: str) -> str:
     """Drop links, mentions and retweet marks, turn hashtags into words, and undo disguised spellings."""
-    if "&" in text:
-        text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+    text = unescaped(text)
     if not text.isascii():
         text = _INVISIBLE.sub("", text)
         text = _MARKS.sub("", unicodedata.normalize("NFKC", _PILE.sub(r"\1", text) if len(text) > 1000 else text))

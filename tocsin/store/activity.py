@@ -25,7 +25,11 @@ def activity(store: Store, hours: Iterable[int]) -> dict[int, Activity]:
             for hour in wanted.intersection(covered):
                 sources[hour].append(source)
     found = sorted(sources)
-    volumes = iter(store.call_each(("PFCOUNT", keys.volume(hour, name)) for hour in found for name in sources[hour]))
+    feeds = [(hour, name) for hour in found for name in sources[hour]]
+    live = store.call_each(("PFCOUNT", keys.volume(hour, name)) for hour, name in feeds)
+    replayed = store.call_each(("HGET", keys.replayed_volumes(week_of_hour(at)), f"{at}:{name}") for at, name in feeds)
+    # An hour that has both was most likely filled in by a replay of the same posts.
+    volumes = (max(estimate, int(exact or 0)) for estimate, exact in zip(live, replayed, strict=True))
     placed = store.call_each(("HGETALL", keys.hour_posts(hour)) for hour in found)
     return {
         hour: Activity({name: next(volumes) for name in sources[hour]}, {int(at): int(n) for at, n in cells.items()})

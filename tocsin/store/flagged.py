@@ -31,6 +31,12 @@ class Flag(Struct, frozen=True, gc=False):
     source: str = ""
     basis: Basis | None = None
 
+    @property
+    def order(self) -> tuple[object, ...]:
+        """By time, and then by what no hash key changes. Posts that tie have, as far as can be told, one text."""
+        clearest = [(signal, -score) for signal, score in self.scores.items()]
+        return self.time_ms, self.cell, self.repost, clearest, self.sketch[-1:], self.source, self.basis or ""
+
 
 def flag_counts(store: Store, weeks: Iterable[str]) -> dict[int, int]:
     """How many flagged posts each hour has, if any. A count only grows, so a change means new posts."""
@@ -59,7 +65,7 @@ def _remnants(store: Store, hour: int, model: ModelInfo) -> list[Flag]:
 
 
 def flagged(store: Store, hours: Iterable[int]) -> dict[int, list[Flag]]:
-    """For each of the hours that has any, in order of time and key. Ask for a few weeks at a time."""
+    """For each of the hours that has any, in order of time. Ask for a few weeks at a time."""
     hours = list(hours)
     stored = store.call_each(("SMEMBERS", keys.flagged_traces(hour)) for hour in hours)
     # Read after the posts, so that a week which is begun or sealed meanwhile is known to be.
@@ -69,7 +75,7 @@ def flagged(store: Store, hours: Iterable[int]) -> dict[int, list[Flag]]:
         week = week_of_hour(hour)
         if members:
             posts = [_whole(packed, models[week]) for packed in members]
-            found[hour] = sorted(posts, key=lambda post: (post.time_ms, post.key))
+            found[hour] = sorted(posts, key=lambda post: (post.order, post.key))
         elif week in sealed and (remnants := _remnants(store, hour, models[week])):
-            found[hour] = remnants
+            found[hour] = sorted(remnants, key=lambda post: post.order)
     return found

@@ -30,6 +30,7 @@ class _Week:
     coverage_key: str
     dropped_key: str
     flag_counts_key: str
+    volumes_key: str
     posts: int = 0
     placed: list[object] = field(default_factory=list)
     unplaced_ids: list[object] = field(default_factory=list)
@@ -64,10 +65,11 @@ def _placed(post: ScoredPost, hour: int, week: str, model: ModelInfo, blobs: lis
         owners = [str(owner) for owner in (post.author, post.alias) if owner is not None]
         # Lua's MessagePack reader knows no binary type, so this travels as JSON text.
         kept = msgspec.json.encode(record).decode(), owners
-    ids, hourly = keys.placed_ids(week, post.key), (keys.hour_posts(hour), keys.hour_flags(hour))
+    hourly = keys.hour_posts(hour), keys.hour_flags(hour)
     blobs.append(traces.pack(post, flagged=bool(flags)))
     trace = (keys.flagged_traces if flags else keys.other_traces)(hour), len(blobs) + 1
-    return ids, str(post.key), str(post.cell), str(hour), amounts, marks, *hourly, flags, trace, kept or False
+    known = keys.placed_ids(week, post.key), keys.unplaced_ids(week, post.key), str(post.key), f"{hour}:{post.source}"
+    return *known, str(post.cell), str(hour), amounts, marks, *hourly, flags, trace, kept or False
 
 
 def _weeks(batch: Batch, model: ModelInfo, blobs: list[bytes]) -> dict[str, _Week]:
@@ -78,21 +80,24 @@ def _weeks(batch: Batch, model: ModelInfo, blobs: list[bytes]) -> dict[str, _Wee
     weeks: dict[str, _Week] = {}
     for (hour, source), members in ids.items():
         if (name := week_of_hour(hour)) not in weeks:
-            weeks[name] = _Week(keys.cells(name), keys.coverage(name), keys.dropped(name), keys.flag_counts(name))
+            counted = keys.flag_counts(name), keys.replayed_volumes(name)
+            weeks[name] = _Week(keys.cells(name), keys.coverage(name), keys.dropped(name), *counted)
         weeks[name].posts += len(members)
         if hour >= batch.covers_from_ms // HOUR_MS:
-            weeks[name].volumes.append((f"{hour}:{source}", keys.volume(hour, source), members))
+            weeks[name].volumes.append(
+                (f"{hour}:{source}", keys.volume(hour, source), [] if batch.replayed else members)
+            )
     for scored in batch.scored:
         name = week_of_hour(hour := scored.time_ms // HOUR_MS)
         weeks[name].placed.append(_placed(scored, hour, name, model, blobs))
     for unplaced in batch.unplaced:
-        name, key = week_of_hour(unplaced.time_ms // HOUR_MS), unplaced.key
+        name, key = week_of_hour(hour := unplaced.time_ms // HOUR_MS), unplaced.key
         if unplaced.cell:
             weeks[name].dropped.add(unplaced.cell)
         # Only a replay's account needs these ids, and a live feed would bring billions.
         if batch.replayed:
             sets = keys.placed_ids(name, key), keys.unplaced_ids(name, key)
-            weeks[name].unplaced_ids.append((*sets, str(key), unplaced.reason))
+            weeks[name].unplaced_ids.append((*sets, str(key), f"{hour}:{unplaced.source}", unplaced.reason))
         else:
             weeks[name].unplaced_counts[unplaced.reason] += 1
     return weeks

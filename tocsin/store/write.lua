@@ -52,11 +52,15 @@ end
 local function add_placed(week)
   local touched = {}
   for _, post in ipairs(week.placed) do
-    local ids_key, id, cell, hour, amounts, marks, posts_key, flags_key, flags, trace, evidence = unpack(post)
-    if redis.call('SADD', ids_key, id) == 0 then
+    local placed_key, unplaced_key, id, feed = unpack(post, 1, 4)
+    local cell, hour, amounts, marks, posts_key, flags_key, flags, trace, evidence = unpack(post, 5)
+    if redis.call('SADD', placed_key, id) == 0 then
       count('duplicate', 1)
     else
       count('counted', 1)
+      if batch.replayed and redis.call('SISMEMBER', unplaced_key, id) == 0 then
+        week.arrived[feed] = (week.arrived[feed] or 0) + 1
+      end
       if not touched[cell] then
         local stored = redis.call('HGET', week.cells_key, cell)
         touched[cell] = stored and cmsgpack.unpack(stored) or {}
@@ -90,9 +94,12 @@ end
 local function add_unplaced(week)
   -- A replay keeps their ids apart from the placed ones, so that a better gazetteer can still place them later.
   for _, post in ipairs(week.unplaced_ids) do
-    local placed_key, unplaced_key, id, reason = unpack(post)
+    local placed_key, unplaced_key, id, feed, reason = unpack(post)
     local new = redis.call('SISMEMBER', placed_key, id) == 0 and redis.call('SADD', unplaced_key, id) == 1
     count(new and reason or 'duplicate', 1)
+    if new then
+      week.arrived[feed] = (week.arrived[feed] or 0) + 1
+    end
   end
   for reason, posts in pairs(week.unplaced_counts) do
     count(reason, posts)
@@ -102,7 +109,11 @@ local function add_unplaced(week)
   end
 end
 
+-- A replay's ids make its volumes exact. A live feed's are estimated, which varies a little with the hash key.
 local function add_volumes(week)
+  for feed, posts in pairs(week.arrived) do
+    redis.call('HINCRBY', week.volumes_key, feed, posts)
+  end
   for _, volume in ipairs(week.volumes) do
     local feed, volume_key, ids = unpack(volume)
     redis.call('SADD', week.coverage_key, feed)
@@ -123,6 +134,7 @@ for name, week in pairs(batch.weeks) do
     if batch.replayed then
       redis.call('SADD', keys.replayed, name)
     end
+    week.arrived = {}
     add_placed(week)
     add_unplaced(week)
     add_volumes(week)

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby, islice
+from itertools import groupby
 from operator import attrgetter, itemgetter
 from typing import Generic, TypeVar
 
@@ -95,13 +95,24 @@ class _Groups(Generic[T]):
                 self._forget([number for number in group if posts[number].time_ms < now_ms - 2 * window_ms])
 
 
+def _take(moments: Iterator[tuple[int, Iterator[T]]], posts: int) -> list[T]:
+    """So many, and the rest of the last one's moment: the order within a moment is that of keyed hashes."""
+    taken: list[T] = []
+    for _, moment in moments:
+        taken += moment
+        if len(taken) >= posts:
+            break
+    return taken
+
+
 def find_campaigns(posts: Iterable[T], rule: Rule = DEFAULT_RULE) -> Iterator[Campaign[T]]:
-    """`posts` come in order of time and key, each once. Reposts and posts with no author are in no campaign."""
+    """`posts` come in order of time, each once. Reposts and posts with no author are in no campaign."""
     original = (post for post in posts if post.author is not None and not post.imprint.repost)
+    moments = groupby(original, attrgetter("time_ms"))
     groups: _Groups[T] = _Groups(rule)
     recent: list[T] = []
     offset = 0
-    while fresh := list(islice(original, max(_CHUNK, len(recent)))):
+    while fresh := _take(moments, max(_CHUNK, len(recent))):
         recent += fresh
         groups.join(recent, offset, len(recent) - len(fresh))
         yield from groups.close(recent[-1].time_ms)

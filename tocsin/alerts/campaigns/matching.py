@@ -1,18 +1,20 @@
 """Pairs of posts that are close in time and share their content."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from enum import StrEnum
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tocsin.alerts.copies import BANDS, similarity
-from tocsin.records import SKETCH_SLOTS
+from tocsin.alerts.copies import BANDS, Slots, similarity, unpacked
+from tocsin.alerts.counting import Array
 from tocsin.store.traces import Trace
 
 Indexes = NDArray[np.int64]
 Pairs = tuple[Indexes, Indexes]
 """Positions of earlier posts, and of the later ones that they match."""
+Likeness = Callable[[Array, Array, Array], NDArray[np.bool_]]
+"""Which pairs of texts match, from their similarity and each one's number of features."""
 
 MIN_SHARED = 8
 """Features, of which a word has one or two. Greetings and condolences have fewer."""
@@ -33,9 +35,13 @@ class Shared(StrEnum):
     HASHTAGS = "hashtags"
 
 
-def _neighbours(values: NDArray[np.generic], times: Indexes, window_ms: int, look_back: int) -> Pairs:
-    """Each item with the last few before it that have its value."""
-    order = np.argsort(values, kind="stable")
+def reworded(share: Array, one: Array, other: Array) -> NDArray[np.bool_]:
+    shared = share * (one + other) / (1 + share)
+    return (shared >= MIN_SHARED) & (share >= np.where(shared < SHORT_SHARED, SHORT_SIMILARITY, MIN_SIMILARITY))
+
+
+def _neighbours(values: NDArray[np.generic], order: Indexes, times: Indexes, window_ms: int, look_back: int) -> Pairs:
+    """Each item with the last few before it that have its value. `order` sorts them by value and time."""
     earlier = np.concatenate([order[:-back] for back in range(1, look_back + 1)])
     later = np.concatenate([order[back:] for back in range(1, look_back + 1)])
     near = (values[earlier] == values[later]) & (times[later] - times[earlier] <= window_ms)
@@ -44,44 +50,51 @@ def _neighbours(values: NDArray[np.generic], times: Indexes, window_ms: int, loo
 
 def _same(held: Sequence[tuple[int, int]], times: Indexes, window_ms: int) -> Pairs:
     posts, hashes = np.array(held, np.int64).reshape(-1, 2).T
-    earlier, later = _neighbours(hashes, times[posts], window_ms, 1)
+    earlier, later = _neighbours(hashes, np.argsort(hashes, kind="stable"), times[posts], window_ms, 1)
     return posts[earlier], posts[later]
 
 
-def _alike(one: NDArray[np.uint8], other: NDArray[np.uint8]) -> NDArray[np.bool_]:
-    unequal = one[:, :-1] ^ other[:, :-1]
-    equal = (unequal < 16).view(np.uint8) + (unequal & 15 == 0)
-    share = similarity(equal.sum(1, np.uint8).astype(np.float64))
-    shared = share * (one[:, -1].astype(float) + other[:, -1]) / (1 + share)
-    needed = np.where(shared < SHORT_SHARED, SHORT_SIMILARITY, MIN_SIMILARITY)
-    return np.asarray((shared >= MIN_SHARED) & (share >= needed))
+def _by_value(band: Slots) -> Indexes:
+    """A stable `argsort`, several times as fast."""
+    return np.sort(band.astype(np.int64) << 31 | np.arange(len(band))) & 2**31 - 1
 
 
-def _similar(posts: Sequence[Trace], times: Indexes, window_ms: int, fresh: int) -> Pairs:
-    sketches = [post.imprint.sketch for post in posts]
-    long = np.flatnonzero([bool(sketch) and sketch[-1] >= MIN_SHARED for sketch in sketches])
-    rows = np.frombuffer(b"".join(sketches[at] for at in long), np.uint8).reshape(-1, SKETCH_SLOTS // 2 + 1)
-    bands, times = rows[:, :-1].copy().view(np.uint16).T.copy(), times[long]
-    candidates = (_neighbours(bands[band], times, window_ms, _LOOK_BACK) for band in range(BANDS))
-    pairs = np.sort(np.concatenate([(a * len(long) + b)[long[b] >= fresh] for a, b in candidates]))
-    earlier, later = np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], len(long))
-    alike = np.zeros(len(earlier), bool)
-    for first in range(0, len(alike), _PAIRS_AT_ONCE):
+def _company(slots: Slots, times: Indexes) -> Indexes:
+    """For each text, a hash of when others have its bands. It orders the posts of one moment alike under every key."""
+    company = np.zeros(len(times), np.int64)
+    for band in slots.T[:BANDS]:
+        order = _by_value(band)
+        starts = np.flatnonzero(np.diff(band[order].astype(np.int64), prepend=-1))
+        company *= 1_000_003
+        company[order] += np.repeat(np.add.reduceat(times[order], starts), np.diff(starts, append=len(order)))
+    return company
+
+
+def _similar(posts: Sequence[Trace], times: Indexes, window_ms: int, fresh: int, alike: Likeness) -> Pairs:
+    worded = np.flatnonzero([bool(post.imprint.sketch) for post in posts])
+    slots, sizes = unpacked([posts[at].imprint.sketch for at in worded])
+    kept = np.flatnonzero(alike(np.ones(len(sizes)), sizes, sizes))
+    kept = kept[np.lexsort((_company(slots[kept], times[worded[kept]]), sizes[kept], times[worded[kept]]))]
+    places, slots, sizes, times = worded[kept], slots[kept], sizes[kept], times[worded[kept]]
+    bands = slots.T[:BANDS].copy()
+    candidates = (_neighbours(band, _by_value(band), times, window_ms, _LOOK_BACK) for band in bands)
+    pairs = np.sort(np.concatenate([(a * len(kept) + b)[places[b] >= fresh] for a, b in candidates]))
+    earlier, later = np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], len(kept))
+    equal = np.zeros(len(earlier))
+    for first in range(0, len(equal), _PAIRS_AT_ONCE):
         part = slice(first, first + _PAIRS_AT_ONCE)
-        alike[part] = _alike(rows[earlier[part]], rows[later[part]])
-    return long[earlier[alike]], long[later[alike]]
+        equal[part] = (slots[earlier[part]] == slots[later[part]]).sum(1, np.uint8)
+    matched = alike(similarity(equal), sizes[earlier], sizes[later])
+    return places[earlier[matched]], places[later[matched]]
 
 
 def matches(posts: Sequence[Trace], window_ms: int, fresh: int) -> dict[Shared, Pairs]:
-    """`posts` are in order of time, and those before position `fresh` have been matched with each other already.
-
-    Whether two match depends on no post outside the later one's window.
-    """
+    """`posts` are in order of time, and those before position `fresh` have been matched with each other already."""
     times = np.array([post.time_ms for post in posts], np.int64)
     links = [(at, link) for at, post in enumerate(posts) for link in post.imprint.links]
     tags = [(at, tags) for at, post in enumerate(posts) for tags in post.imprint.hashtags]
     return {
-        Shared.TEXT: _similar(posts, times, window_ms, fresh),
+        Shared.TEXT: _similar(posts, times, window_ms, fresh, reworded),
         Shared.LINK: _same(links, times, window_ms),
         Shared.HASHTAGS: _same(tags, times, window_ms),
     }

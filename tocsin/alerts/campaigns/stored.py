@@ -18,8 +18,8 @@ log = logging.getLogger(__name__)
 def stored_campaigns(store: Store, hours: Iterable[int], rule: Rule = DEFAULT_RULE) -> list[Summary]:
     """Among the placed posts of those hours, which ascend. Only evidence can give a sample."""
 
-    def texts_of(posts: Sequence[Trace]) -> Iterable[str]:
-        return (evidence.text for evidence in store.evidence_of([post.key for post in posts]).values())
+    def texts_of(posts: Sequence[Trace]) -> dict[int, str]:
+        return {key: evidence.text for key, evidence in store.evidence_of([post.key for post in posts]).items()}
 
     campaigns = find_campaigns(clocked(traces_in(store, hours), rule), rule)
     return in_order(summarise(found, (post.cell for post in found.posts), texts_of) for found in campaigns)

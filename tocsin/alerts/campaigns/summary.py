@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -12,7 +12,6 @@ from tocsin.store.traces import Trace
 
 SAMPLE_CHARS = 280
 
-_SAMPLES_TRIED = 1000
 _HANDLE = re.compile(r"(?:(?<![\w.+-])[A-Za-z0-9._+-]{1,64})?[@＠]\w(?:[\w.@-]*\w)?")
 # On these sites the address of a post or a page names its account.
 _ACCOUNT_LINK = re.compile(
@@ -51,24 +50,36 @@ def masked(text: str, limit: int = SAMPLE_CHARS) -> str:
 def summarise(
     campaign: Campaign[T],
     cells: Iterable[int],
-    texts_of: Callable[[Sequence[T]], Iterable[str]],
+    texts_of: Callable[[Sequence[T]], Mapping[int, str]],
     post_ids: list[str] | None = None,
 ) -> Summary:
-    """`texts_of` gives the texts that are kept, in the order of the posts. The sample is the commonest wording."""
+    """`texts_of` gives the texts that are kept, by key. The sample is the commonest wording."""
     posts = campaign.posts
     copies = Counter(post.imprint.sketch for post in posts)
-    typical = sorted(posts, key=lambda post: -copies[post.imprint.sketch])[:_SAMPLES_TRIED]
+    texts = texts_of(posts)
+    ranked = [(-copies[post.imprint.sketch], post.time_ms, texts[post.key]) for post in posts if post.key in texts]
     return Summary(
         start_ms=posts[0].time_ms,
         end_ms=posts[-1].time_ms,
         accounts=sorted({f"{post.author % 2**64:016x}" for post in posts if post.author is not None}),
         posts=len(posts),
         shared=campaign.shared,
-        cells=dict(Counter(cells).most_common()),
-        sample=next(map(masked, texts_of(typical)), None),
+        cells=dict(Counter(sorted(cells)).most_common()),
+        sample=masked(min(ranked)[-1]) if ranked else None,
         post_ids=post_ids,
     )
 
 
 def in_order(summaries: Iterable[Summary]) -> list[Summary]:
-    return sorted(summaries, key=lambda found: (found.start_ms, found.end_ms, found.accounts, found.sample or ""))
+    def order(one: Summary) -> tuple[object, ...]:
+        return (
+            one.start_ms,
+            one.end_ms,
+            one.posts,
+            len(one.accounts),
+            one.sample or "",
+            [*one.cells.items()],
+            one.shared,
+        )
+
+    return sorted(summaries, key=order)

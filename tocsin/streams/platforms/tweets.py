@@ -1,12 +1,12 @@
 """What X's three formats share, so that a tweet is the same post in each."""
 
-import html
 import re
 from collections.abc import Sequence
 from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from tocsin.entities import unescaped
 from tocsin.records import Clues, PlaceTag
 from tocsin.streams.items import Entry
 from tocsin.streams.platforms.reading import Reading, label
@@ -98,7 +98,7 @@ def tweet(
         time=(minted or time) if len({str(version) for version in versions if version}) > 1 else (time or minted),
         author=author,
         # In place of a withheld text X puts a notice, which names a country.
-        text="" if _WITHHELD.match(text) else html.unescape(text),
+        text="" if _WITHHELD.match(text) else unescaped(text),
         clues=Clues(lat, lon, tag, label(location), lang=label(lang)),
         repost=repost,
         links=entities.links() if entities else (),
