@@ -64,6 +64,19 @@ def test_a_reworded_flood_is_one_voice(feed):
     assert feed.incidents() == []
 
 
+def test_a_short_text_with_synonyms_is_one_voice_and_hides_no_witness_then_or_later(feed):
+    synonyms = ["huge massive big", "explosion blast bomb", "in", "central downtown inner", "Lyon"]
+    for copy in range(200):
+        words = [feed.rng.choice(choices.split()) for choices in synonyms]
+        for cell in (TOWN, OTHER_TOWN):
+            feed.post(NOW + copy // 180, cell=cell, text=" ".join([*words, feed.text()[:6]]))
+    feed.post(NOW, 5, OTHER_TOWN).post(NOW + 2 * DAY, 6)
+    assert [(one.cell, one.raised_ms, one.voices) for one in feed.incidents()] == [
+        (OTHER_TOWN, at(NOW + 1), 6),
+        (TOWN, at(NOW + 2 * DAY + 1), 6),
+    ]
+
+
 @pytest.mark.parametrize("rises", [True, False])
 def test_a_tenfold_rise_is_an_alert_only_if_its_source_did_not_rise_too(store, rises):
     feed = Feed(store).chatter(0, NOW + 6, 60, "large").chatter(0, NOW + 6, 6, "x")

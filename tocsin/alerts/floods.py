@@ -1,27 +1,50 @@
-"""One text reworded by hundreds of accounts. A few of its variants differ enough to pass for separate voices."""
+"""One text reworded by many accounts. Taken two at a time, its variants can differ as much as witnesses do."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from tocsin.alerts.campaigns.bursts import Rule
-from tocsin.alerts.campaigns.finder import find_campaigns
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from tocsin.alerts.campaigns.matching import Indexes, overlapping
+from tocsin.alerts.copies import Slots, similarity, unpacked
 from tocsin.alerts.voices import Heard
-from tocsin.records import Imprint
-from tocsin.store.traces import Trace
 
-_ACCOUNTS = 50
-_POSTS_A_VOICE = 10
-"""Witnesses write alike too, but they do not repeat each other this often."""
+_SPEAKERS = 50
+
+_FEW_FEATURES = 13
+"""About seven words. So many witnesses do not all write as little, each half like another."""
+_TYPICAL_SIMILARITY = 0.35
+"""Of any two variants of a longer text. Reports of one event are chained by their phrases too, but far less alike."""
+_BORROWED = 0.45
+"""A text with this share of a flood's words is one of its stray variants."""
 
 
-def without_floods(voices: list[Heard], posts: Sequence[Heard], window_h: int) -> list[Heard]:
-    """The voices among a window's `posts`, with only the first of each flood."""
-    if len(posts) < _ACCOUNTS:
-        return voices
-    flags = (post.flag for post in posts)
-    traces = (Trace(flag.key, flag.time_ms, flag.author, flag.cell, Imprint(flag.sketch)) for flag in flags)
-    counted, echoes = {post.flag.key for post in voices}, set()
-    for campaign in find_campaigns(traces, Rule(_ACCOUNTS, 60 * window_h)):
-        own = [post.key for post in campaign.posts if post.key in counted]
-        if len(campaign.posts) >= _POSTS_A_VOICE * len(own):
-            echoes.update(own[1:])
-    return [post for post in voices if post.flag.key not in echoes]
+def _chains(slots: Slots, times: Indexes) -> Indexes:
+    """A number for each text, equal among those that a chain of similar ones joins."""
+    pairs, share = overlapping(slots, times, int(np.ptp(times)))
+    return np.asarray(connected_components(coo_array((share, pairs), (len(slots), len(slots))), directed=False)[1])
+
+
+def _typical_similarity(slots: Slots) -> float:
+    _, holders = np.unique(slots, return_counts=True)
+    return similarity(float(holders @ (holders - 1)) / (len(slots) * (len(slots) - 1)))
+
+
+def echoes(posts: Sequence[Heard]) -> Iterator[Heard]:
+    """Of a place's posts in order of time, all of each flood but its first."""
+    posts = [post for post in posts if post.flag.sketch]
+    if len(posts) < _SPEAKERS:
+        return
+    first_ms = {post.flag.sketch: post.flag.time_ms for post in reversed(posts)}
+    rows = {sketch: row for row, sketch in enumerate(first_ms)}
+    texts = np.array([rows[post.flag.sketch] for post in posts])
+    slots, sizes = unpacked([*rows])
+    chains, speakers = _chains(slots, np.array([*first_ms.values()])), np.array([post.speaker for post in posts])
+    for chain in np.flatnonzero(np.bincount(chains[texts]) >= _SPEAKERS):
+        if (own := chains == chain).sum() < 2 or len(np.unique(speakers[own[texts]])) < _SPEAKERS:
+            continue
+        if np.median(sizes[own]) <= _FEW_FEATURES or _typical_similarity(slots[own]) >= _TYPICAL_SIMILARITY:
+            borrowed = similarity(np.isin(slots, slots[own]).sum(1).astype(float)) >= _BORROWED
+            flood = [posts[at] for at in np.flatnonzero(borrowed[texts])]
+            yield from (post for post in flood if post.order != flood[0].order)

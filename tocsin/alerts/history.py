@@ -9,6 +9,7 @@ from operator import attrgetter
 import numpy as np
 
 from tocsin.alerts.counting import Array
+from tocsin.alerts.floods import echoes
 from tocsin.alerts.voices import ECHO_H, Heard, Texts, voices
 from tocsin.geo.grid import Grid
 from tocsin.store.activity import Activity, activity
@@ -59,13 +60,22 @@ class History:
                 known[identity] = post = self._texts.hear(hour, flag)
                 insort(self._by_cell[flag.cell], post, key=_ORDER)
                 new.append(post)
+        touched = {near for post in new for near in self.around(post.flag.cell)}
+        for cell in (judged := touched & self.active(hour)):
+            self._mark_echoes(cell, hour)
         posts = (self.posts([cell], hour, hour, self._signals) for cell in self.active(hour))
         self._repeats[hour] = Counter(post.flag.source for post in known.values())
         self._repeats[hour].subtract(post.flag.source for own in posts for _, post in voices(own, hour, 1))
-        for cell in {near for post in new for near in self.around(post.flag.cell)}:
+        for cell in touched.union(*map(self.around, judged)):
             for day in (hour // 24, (hour + ECHO_H) // 24):
                 self._days[day].pop(cell, None)
         return new
+
+    def _mark_echoes(self, cell: int, hour: int) -> None:
+        """Only that hour's, so that later posts never change how an earlier hour was judged."""
+        flooded = set(map(id, echoes(self.posts(self.around(cell), hour - ECHO_H + 1, hour, self._signals))))
+        for post in self.posts([cell], hour, hour, self._signals):
+            post.echo = id(post) in flooded
 
     def forget(self, before: int) -> None:
         self.activity = {hour: seen for hour, seen in self.activity.items() if hour >= before}

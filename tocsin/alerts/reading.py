@@ -5,10 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 from msgspec import Struct
-from msgspec.structs import replace
 
 from tocsin.alerts.counting import MIN_VOICES, PRIOR_VOICES, WINDOWS_H, Expectation, expect
-from tocsin.alerts.floods import without_floods
 from tocsin.alerts.history import BASELINE_H, History
 from tocsin.alerts.incident import Severity
 from tocsin.alerts.voices import ECHO_H, Heard, voices
@@ -74,20 +72,15 @@ def weigh(history: History, cell: int, signal: str, hour: int, window_h: int) ->
 
 def readings(history: History, cell: int, signal: str, hour: int, least: float) -> Iterator[Reading]:
     """Each window that has enough voices and at least that surprise, if `hour` added a voice."""
-
-    def telling(reading: Reading) -> bool:
-        return reading.weight >= MIN_VOICES - 0.5 and reading.voices[-1].hour == hour and reading.surprise >= least
-
     recent = history.posts(history.around(cell), hour - max(WINDOWS_H), hour, {signal})
     if len(recent) < MIN_VOICES or recent[-1].hour != hour:
         return
     for window_h in WINDOWS_H:
         if recent[-MIN_VOICES].hour > hour - window_h:
             reading = weigh(history, cell, signal, hour, window_h)
-            if reading and telling(reading):
-                posts = [post for post in recent if post.hour > hour - window_h]
-                if telling(reading := replace(reading, voices=without_floods(reading.voices, posts, window_h))):
-                    yield reading
+            enough = reading and reading.weight >= MIN_VOICES - 0.5 and reading.voices[-1].hour == hour
+            if reading and enough and reading.surprise >= least:
+                yield reading
 
 
 def creeping(history: History, cell: int, signal: str, hour: int, least: float) -> Iterator[Reading]:
@@ -95,7 +88,6 @@ def creeping(history: History, cell: int, signal: str, hour: int, least: float) 
     posts = history.posts(history.around(cell), hour - WEEK_HOURS + 1, hour, {signal})
     if len(posts) < _CREEP_VOICES or not (reading := weigh(history, cell, signal, hour, WEEK_HOURS)):
         return
-    reading = replace(reading, voices=without_floods(reading.voices, posts, 24))
     # An attack and its aftermath are not a trend.
     rising = 2 * sum(post.hour > hour - WEEK_HOURS // 2 for post in reading.voices) >= len(reading.voices)
     busiest = Counter(post.hour // 24 for post in reading.voices).most_common(2)

@@ -16,7 +16,7 @@ ECHO_H = 24
 """For so long after a text has counted at a place, its copies there are old news."""
 
 
-class Heard(Struct, frozen=True, gc=False):
+class Heard(Struct, gc=False):
     """A flagged post, with what decides whether it is a new voice."""
 
     hour: int
@@ -26,6 +26,8 @@ class Heard(Struct, frozen=True, gc=False):
     """Its author or, where none is known, its text."""
     order: tuple[object, ...]
     flag: Flag
+    echo: bool = False
+    """Part of a flood, as far as could be told by the end of its own hour."""
 
 
 class Texts:
@@ -76,7 +78,8 @@ def voices(posts: Iterable[Heard], start: int, window_h: int) -> Iterator[tuple[
         new = [
             post
             for post in tied
-            if ((post.hour - start) // window_h, post.speaker) not in spoken
+            if not post.echo
+            and ((post.hour - start) // window_h, post.speaker) not in spoken
             and post.hour - counted.get(post.text, -ECHO_H) >= ECHO_H
         ]
         for post in new:

@@ -22,6 +22,10 @@ def found(posts, *rule):
     [
         (REWORDED, "text"),
         (
+            [f"Soldiers have {left} the northern bridge" for left in ("left", "quit", "fled", "lost", "abandoned")],
+            "text",
+        ),
+        (
             [f"Do not go to the vote on Sunday{end}" for end in ("", "!", " #boycott", " please", " https://t.co/a")],
             "text",
         ),

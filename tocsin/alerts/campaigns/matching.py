@@ -1,6 +1,6 @@
 """Pairs of posts that are close in time and share their content."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from enum import StrEnum
 
 import numpy as np
@@ -13,14 +13,11 @@ from tocsin.store.traces import Trace
 Indexes = NDArray[np.int64]
 Pairs = tuple[Indexes, Indexes]
 """Positions of earlier posts, and of the later ones that they match."""
-Likeness = Callable[[Array, Array, Array], NDArray[np.bool_]]
-"""Which pairs of texts match, from their similarity and each one's number of features."""
 
-MIN_SHARED = 8
-"""Features, of which a word has one or two. Greetings and condolences have fewer."""
+MIN_FEATURES = 8
+"""A word has one or two. Greetings and condolences have fewer."""
+MIN_SHARED = 7
 MIN_SIMILARITY = 0.5
-SHORT_SHARED, SHORT_SIMILARITY = 10, 0.75
-"""Two witnesses can have half of a few words in common, so texts that share fewer features must be more alike."""
 
 # Matches are transitive, so a post needs to find only one of its copies, and a flood of them costs no more for each.
 _LOOK_BACK = 3
@@ -33,11 +30,6 @@ class Shared(StrEnum):
     TEXT = "text"
     LINK = "link"
     HASHTAGS = "hashtags"
-
-
-def reworded(share: Array, one: Array, other: Array) -> NDArray[np.bool_]:
-    shared = share * (one + other) / (1 + share)
-    return (shared >= MIN_SHARED) & (share >= np.where(shared < SHORT_SHARED, SHORT_SIMILARITY, MIN_SIMILARITY))
 
 
 def _neighbours(values: NDArray[np.generic], order: Indexes, times: Indexes, window_ms: int, look_back: int) -> Pairs:
@@ -70,22 +62,29 @@ def _company(slots: Slots, times: Indexes) -> Indexes:
     return company
 
 
-def _similar(posts: Sequence[Trace], times: Indexes, window_ms: int, fresh: int, alike: Likeness) -> Pairs:
-    worded = np.flatnonzero([bool(post.imprint.sketch) for post in posts])
-    slots, sizes = unpacked([posts[at].imprint.sketch for at in worded])
-    kept = np.flatnonzero(alike(np.ones(len(sizes)), sizes, sizes))
-    kept = kept[np.lexsort((_company(slots[kept], times[worded[kept]]), sizes[kept], times[worded[kept]]))]
-    places, slots, sizes, times = worded[kept], slots[kept], sizes[kept], times[worded[kept]]
-    bands = slots.T[:BANDS].copy()
-    candidates = (_neighbours(band, _by_value(band), times, window_ms, _LOOK_BACK) for band in bands)
-    pairs = np.sort(np.concatenate([(a * len(kept) + b)[places[b] >= fresh] for a, b in candidates]))
-    earlier, later = np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], len(kept))
+def overlapping(slots: Slots, times: Indexes, window_ms: int) -> tuple[Pairs, Array]:
+    """Pairs of texts within a window that have half of their features in common, and the similarity of each pair."""
+    places = np.lexsort((_company(slots, times), times))
+    slots, times = slots[places], times[places]
+    candidates = (_neighbours(band, _by_value(band), times, window_ms, _LOOK_BACK) for band in slots.T[:BANDS].copy())
+    pairs = np.sort(np.concatenate([one * len(places) + other for one, other in candidates]))
+    earlier, later = np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], len(places))
     equal = np.zeros(len(earlier))
     for first in range(0, len(equal), _PAIRS_AT_ONCE):
         part = slice(first, first + _PAIRS_AT_ONCE)
         equal[part] = (slots[earlier[part]] == slots[later[part]]).sum(1, np.uint8)
-    matched = alike(similarity(equal), sizes[earlier], sizes[later])
-    return places[earlier[matched]], places[later[matched]]
+    alike = (share := similarity(equal)) >= MIN_SIMILARITY
+    return (places[earlier[alike]], places[later[alike]]), share[alike]
+
+
+def _similar(posts: Sequence[Trace], times: Indexes, window_ms: int, fresh: int) -> Pairs:
+    sketches = [post.imprint.sketch for post in posts]
+    long = np.flatnonzero([bool(sketch) and sketch[-1] >= MIN_FEATURES for sketch in sketches])
+    slots, sizes = unpacked([sketches[at] for at in long])
+    (earlier, later), share = overlapping(slots, times[long], window_ms)
+    shared = share * (sizes[earlier] + sizes[later]) / (1 + share)
+    kept = (shared >= MIN_SHARED) & (long[later] >= fresh)
+    return long[earlier[kept]], long[later[kept]]
 
 
 def matches(posts: Sequence[Trace], window_ms: int, fresh: int) -> dict[Shared, Pairs]:
@@ -94,7 +93,7 @@ def matches(posts: Sequence[Trace], window_ms: int, fresh: int) -> dict[Shared, 
     links = [(at, link) for at, post in enumerate(posts) for link in post.imprint.links]
     tags = [(at, tags) for at, post in enumerate(posts) for tags in post.imprint.hashtags]
     return {
-        Shared.TEXT: _similar(posts, times, window_ms, fresh, reworded),
+        Shared.TEXT: _similar(posts, times, window_ms, fresh),
         Shared.LINK: _same(links, times, window_ms),
         Shared.HASHTAGS: _same(tags, times, window_ms),
     }
