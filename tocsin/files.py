@@ -8,6 +8,9 @@ from contextlib import contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
 
+FORMULA_STARTS = tuple("=+-@\t\r")
+"""A spreadsheet runs text that starts with one of these, so in a CSV file it gets an apostrophe before it."""
+
 
 @contextmanager
 def scratch_beside(path: Path) -> Iterator[Path]:

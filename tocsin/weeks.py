@@ -7,12 +7,22 @@ from functools import lru_cache
 from tocsin.errors import InputError
 
 HOUR_MS = 3_600_000
+DAY_MS = 24 * HOUR_MS
 WEEK_HOURS = 168
 _EPOCH = date(1970, 1, 1)
 
 
 def now_ms() -> int:
     return time.time_ns() // 1_000_000
+
+
+def day_number(day: date) -> int:
+    """Counted from 1970."""
+    return (day - _EPOCH).days
+
+
+def date_of(day: int) -> date:
+    return _EPOCH + timedelta(day)
 
 
 def week_of_day(day: date) -> str:
@@ -23,7 +33,7 @@ def week_of_day(day: date) -> str:
 @lru_cache(maxsize=1 << 16)
 def week_of_hour(hour: int) -> str:
     """`hour` counts from 1970."""
-    return week_of_day(_EPOCH + timedelta(days=hour // 24))
+    return week_of_day(date_of(hour // 24))
 
 
 def monday(week: str) -> date:
@@ -32,7 +42,7 @@ def monday(week: str) -> date:
 
 def hours_of(week: str) -> range:
     """Counted from 1970."""
-    first = (monday(week) - _EPOCH).days * 24
+    first = day_number(monday(week)) * 24
     return range(first, first + WEEK_HOURS)
 
 

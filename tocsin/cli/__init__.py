@@ -9,6 +9,7 @@ import typer
 from tocsin.cli import (
     alerts,
     campaigns,
+    corpus,
     dead_letters,
     doctor,
     gazetteer,
@@ -38,6 +39,7 @@ app.command()(posts.score)
 app.add_typer(alerts.app, name="alerts", rich_help_panel="Alerts")
 app.add_typer(subscriptions.app, name="subscriptions", rich_help_panel="Alerts")
 app.add_typer(campaigns.app, rich_help_panel="Alerts")  # unnamed, so its command stands at the top
+app.command(rich_help_panel="Models")(corpus.corpus)
 app.command(rich_help_panel="Models")(training.train)
 app.command(rich_help_panel="Models")(training.evaluate)
 app.command()(doctor.doctor)

@@ -9,6 +9,7 @@ import msgspec
 
 from tocsin.cli.options import Format
 from tocsin.cli.terminal import printable
+from tocsin.files import FORMULA_STARTS
 
 _ROWS_TO_SIZE_COLUMNS = 1000
 
@@ -20,8 +21,7 @@ def _text(value: object) -> str:
 
 
 def _inert(value: object) -> str:
-    """A spreadsheet runs text that starts like a formula."""
-    return f"'{value}" if isinstance(value, str) and value.startswith(tuple("=+-@\t\r")) else _text(value)
+    return f"'{value}" if isinstance(value, str) and value.startswith(FORMULA_STARTS) else _text(value)
 
 
 def print_json_lines(records: Iterable[object]) -> None:

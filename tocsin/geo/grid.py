@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+from numpy.typing import NDArray
+
 from tocsin.errors import InputError
 
 # Cell edges are found in whole nanodegrees: in floating point, (32.35 + 90) / 0.05 falls just short of its edge.
@@ -43,6 +46,12 @@ class Grid:
             raise ValueError("coordinates are off the globe")
         row = min((round(lat * _NANO) + 90 * _NANO) // self._step, self.rows - 1)
         column = min((round(lon * _NANO) + 180 * _NANO) // self._step, self.columns - 1)
+        return row * self.columns + column + 1
+
+    def cells(self, lat: NDArray[np.float64], lon: NDArray[np.float64]) -> NDArray[np.int64]:
+        """`cell` for many points, all of them on the globe."""
+        row = np.minimum((np.rint(lat * _NANO).astype(np.int64) + 90 * _NANO) // self._step, self.rows - 1)
+        column = np.minimum((np.rint(lon * _NANO).astype(np.int64) + 180 * _NANO) // self._step, self.columns - 1)
         return row * self.columns + column + 1
 
     def position(self, cell: int) -> tuple[int, int]:

@@ -1,9 +1,12 @@
 """Posts from a file: a plain table, or what a platform or its tools wrote."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tocsin.errors import InputError, RowError
 from tocsin.streams import plain, platforms
@@ -14,6 +17,9 @@ from tocsin.streams.rejects import Rejects
 from tocsin.tables import STDIN, BadRow, Exports, ReadOptions, Row, Table, open_table
 from tocsin.tables.posts import written_time
 from tocsin.tables.times import TimeReader
+
+if TYPE_CHECKING:
+    from tocsin.streams.pinned import Sifted
 
 
 def known_exports(options: ReadOptions, timed: bool = True) -> Exports:
@@ -50,29 +56,49 @@ class PostFile:
         self._table = table
         self._reading = reading
         self._rejects = rejects
+        self._good = 0
 
     def __iter__(self) -> Iterator[Item]:
         return self.items(reposts=True)
 
     def items(self, reposts: bool) -> Iterator[Item]:
         """Without `reposts`, a table's rows that are marked as such are passed over unread."""
-        good = 0
         for row in self._table:
             if not reposts and isinstance(row, Row) and plain.is_repost(row):
                 self.records_read += 1
-                good += 1
+                self._good += 1
+            else:
+                yield from self._items_of(row)
+        self._require_any()
+
+    def in_blocks(self) -> Iterator[Sifted | Item]:
+        """The same records, but those of a table that have their own coordinates stay in columns, which is faster."""
+        from tocsin.streams.pinned import Sifted, sift  # pyarrow is slow to import
+
+        for part in self._table.in_blocks():
+            if isinstance(part, Row | BadRow):
+                yield from self._items_of(part)
                 continue
-            try:
-                for result in read_row(row, self._reading):
-                    self.records_read += 1
-                    if isinstance(result, BadRow):
-                        self._rejects.add(self._table.name, result)
-                    else:
-                        good += 1
-                        yield result
-            except InputError as error:
-                raise InputError(f"{row.where(self._table.name)}: {error}") from None
-        if self.records_read and not good:
+            pinned, others = sift(part, self._reading.times)
+            self.records_read += len(pinned)
+            self._good += len(pinned)
+            yield Sifted(pinned, [item for row in others for item in self._items_of(row)])
+        self._require_any()
+
+    def _items_of(self, row: Row | BadRow) -> Iterator[Item]:
+        try:
+            for result in read_row(row, self._reading):
+                self.records_read += 1
+                if isinstance(result, BadRow):
+                    self._rejects.add(self._table.name, result)
+                else:
+                    self._good += 1
+                    yield result
+        except InputError as error:
+            raise InputError(f"{row.where(self._table.name)}: {error}") from None
+
+    def _require_any(self) -> None:
+        if self.records_read and not self._good:
             raise InputError(f"No row of {self._table.name} could be used. The reasons are above.")
 
     def entries(self) -> Iterator[Entry]:

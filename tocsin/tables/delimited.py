@@ -105,12 +105,13 @@ def whole_lines(lines: Sequence[str], delimiter: str) -> int:
         whole = reader.line_num
 
 
-def read_delimited(lines: Iterator[str], matcher: Matcher, tsv_header: Sequence[str] | None) -> Iterator[Row | BadRow]:
+def take_header(lines: Iterator[str], matcher: Matcher, tsv_header: Sequence[str] | None) -> tuple[Header, list[str]]:
+    """The header, and the lines under it that were taken while looking for it."""
     if tsv_header:
-        return read_rows(lines, Header(-1, "\t", list(tsv_header)), matcher)
+        return Header(-1, "\t", list(tsv_header)), []
     top = list(islice(lines, _HEADER_WITHIN_LINES))
     header = find_header(top, matcher)
-    return read_rows(chain(top[header.at + 1 :], lines), header, matcher)
+    return header, top[header.at + 1 :]
 
 
 def read_rows(lines: Iterator[str], under: Header, matcher: Matcher) -> Iterator[Row | BadRow]:

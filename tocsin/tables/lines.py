@@ -29,9 +29,12 @@ def guess_encoding(file: str, head: bytes) -> str:
     return "utf-8" if encoding == "ascii" else encoding
 
 
-def read_lines(stream: IO[bytes], encoding: str) -> Iterator[str]:
+def decoded(stream: IO[bytes], encoding: str) -> IO[str]:
+    return io.TextIOWrapper(stream, encoding, errors="surrogateescape")
+
+
+def read_lines(text: IO[str]) -> Iterator[str]:
     """Each line with its ending. An overlong line is cut just past the limit, for `check_text` to refuse."""
-    text = io.TextIOWrapper(stream, encoding, errors="surrogateescape")
     while line := text.readline(MAX_LINE_CHARS + 1):
         if len(line) <= MAX_LINE_CHARS:
             # Files joined end to end carry a byte-order mark at each seam.

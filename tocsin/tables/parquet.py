@@ -7,15 +7,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from tocsin.errors import InputError
+from tocsin.tables.blocks import Block
 from tocsin.tables.columns import Matcher
 from tocsin.tables.rows import Row
 
-
-def _readable(column: pa.Array) -> pa.Array:
-    """Times as text, since Python's datetime holds neither nanoseconds nor a year that is far out."""
-    if not pa.types.is_timestamp(column.type):
-        return column
-    return column.cast(pa.timestamp(column.type.unit)).cast(pa.string())  # Arrow holds zoned times as UTC
+_BLOCK_ROWS = 1 << 17
+_BLOCK_BYTES = 32 << 20
 
 
 class ParquetRows:
@@ -36,11 +33,20 @@ class ParquetRows:
         return float(self._read / max(self._file.metadata.num_rows, 1))
 
     def __iter__(self) -> Iterator[Row]:
-        wanted = list(dict.fromkeys(self._fields.values()))
+        for block in self.blocks(4096):
+            try:
+                yield from block.rows()
+            except (pa.ArrowException, OverflowError) as error:
+                raise self._damaged(error) from None
+
+    def blocks(self, rows: int = _BLOCK_ROWS) -> Iterator[Block]:
+        wanted, about = list(dict.fromkeys(self._fields.values())), self._file.metadata
+        size = sum(about.row_group(at).total_byte_size for at in range(about.num_row_groups))
+        rows = min(rows, 1 + _BLOCK_BYTES * about.num_rows // max(size, 1))
         try:
-            for batch in self._file.iter_batches(4096, columns=wanted, use_threads=False):
-                for record in pa.table({name: _readable(batch[name]) for name in wanted}).to_pylist():
-                    self._read += 1
-                    yield Row(self._read, None, record, {name: record[key] for name, key in self._fields.items()})
-        except (pa.ArrowException, OverflowError) as error:
+            for batch in self._file.iter_batches(rows, columns=wanted, use_threads=False):
+                batch.validate(full=True)  # nothing else checks that its text is UTF-8
+                self._read += len(batch)
+                yield Block(self._read - len(batch) + 1, batch, self._fields)
+        except pa.ArrowException as error:
             raise self._damaged(error) from None

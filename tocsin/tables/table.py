@@ -1,5 +1,7 @@
 """Opening a file or standard input and recognising its format by content."""
 
+from __future__ import annotations
+
 import io
 import lzma
 import os
@@ -9,20 +11,25 @@ import zipfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
 from xopen import xopen
 
 from tocsin.errors import InputError
 from tocsin.tables.columns import Column, Exports, Matcher
-from tocsin.tables.delimited import read_delimited
+from tocsin.tables.delimited import read_rows, take_header
 from tocsin.tables.json_documents import is_document, read_document
 from tocsin.tables.json_lines import is_json_lines, read_json_lines
-from tocsin.tables.lines import guess_encoding, read_lines
+from tocsin.tables.lines import decoded, guess_encoding, read_lines
 from tocsin.tables.rows import BadRow, Row
 
+if TYPE_CHECKING:
+    from tocsin.tables.blocks import Block
+
 STDIN = Path("-")
+_TABLE_SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet")
 _HEAD_BYTES = 1 << 20
 
 
@@ -44,16 +51,22 @@ class ReadOptions:
 
 @dataclass(frozen=True)
 class Table:
-    """Iterate once for the rows."""
+    """Iterate once for the rows, or else over `in_blocks`."""
 
     name: str
     rows: Iterable[Row | BadRow]
     share_read: Callable[[], float | None]
     """From 0 to 1, or None for a pipe."""
+    blocks: Callable[[], Iterable[Block | Row | BadRow]] | None = None
 
     def __iter__(self) -> Iterator[Row | BadRow]:
         with _reading(self.name):
             yield from self.rows
+
+    def in_blocks(self) -> Iterator[Block | Row | BadRow]:
+        """The same rows in the same order, but as columns wherever the format allows it."""
+        with _reading(self.name):
+            yield from self.blocks() if self.blocks else self.rows
 
 
 class _Rewound(io.RawIOBase):
@@ -103,9 +116,25 @@ def _only_member(name: str, archive: zipfile.ZipFile) -> IO[bytes]:
     members = [item for item in archive.infolist() if not item.is_dir() and "__MACOSX/" not in item.filename]
     if "[Content_Types].xml" in archive.namelist():
         raise InputError(f"{name} is a workbook. Save the sheet as CSV.")
+    # A data set often comes with its codebook.
+    members = [item for item in members if item.filename.lower().endswith(_TABLE_SUFFIXES)] or members
     if len(members) != 1 or members[0].flag_bits & 1:
         raise InputError(f"{name} must hold one table, with no password. Unpack it and name the files.")
     return archive.open(members[0])
+
+
+def _delimited(
+    text: IO[str], matcher: Matcher, tsv_header: Sequence[str] | None, share_read: Callable[[], float | None]
+) -> Table:
+    lines = read_lines(text)
+    header, taken = take_header(lines, matcher, tsv_header)
+
+    def blocks() -> Iterator[Block | Row | BadRow]:
+        from tocsin.tables.delimited_blocks import read_blocks  # pyarrow is slow to import
+
+        return read_blocks(taken, text, header, matcher)
+
+    return Table(matcher.file, read_rows(chain(taken, lines), header, matcher), share_read, blocks)
 
 
 @contextmanager
@@ -134,19 +163,21 @@ def open_table(
                 raise InputError(f"{name} is empty.")
             whole = io.BufferedReader(_Rewound(head, stream), 1 << 16)
 
+            def share_read() -> float | None:
+                return None if not size else 1 if file.closed else file.tell() / size
+
             if head.startswith(b"PAR1"):
                 from tocsin.tables.parquet import ParquetRows  # pyarrow is slow to import
 
                 parquet = ParquetRows(file if stream is file and size else _seekable(whole, stack), matcher)
-                table = Table(name, parquet, parquet.share_read)
+                table = Table(name, parquet, parquet.share_read, parquet.blocks)
             else:
                 encoding = options.encoding or guess_encoding(name, head)
                 start = head.decode(encoding, "ignore").lstrip("\ufeff \t\r\n")
                 if is_document(start, matcher.exports):
-                    rows = read_document(io.TextIOWrapper(whole, encoding), matcher)
+                    table = Table(name, read_document(io.TextIOWrapper(whole, encoding), matcher), share_read)
                 elif is_json_lines(start, path):
-                    rows = read_json_lines(read_lines(whole, encoding), matcher)
+                    table = Table(name, read_json_lines(read_lines(decoded(whole, encoding)), matcher), share_read)
                 else:
-                    rows = read_delimited(read_lines(whole, encoding), matcher, tsv_header)
-                table = Table(name, rows, lambda: None if not size else 1 if file.closed else file.tell() / size)
+                    table = _delimited(decoded(whole, encoding), matcher, tsv_header, share_read)
         yield table

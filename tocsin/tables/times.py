@@ -97,6 +97,10 @@ class TimeReader:
             raise RowError("future-dated", f"it is {time:%F}")
         return (time - _EPOCH) // _MILLISECOND
 
+    def span_ms(self) -> tuple[int, int]:
+        """Between these two, no time is refused as too early or as future-dated."""
+        return (_EARLIEST - _EPOCH) // _MILLISECOND, (self._opened - _EPOCH) // _MILLISECOND
+
     def _parse(self, text: str) -> datetime:
         if len(text) > 80:
             raise ValueError("too long for a time")

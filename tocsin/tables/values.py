@@ -12,7 +12,7 @@ MAX_FIELD_CHARS = 1000
 """Of an id, a name or a place. More is ignored, so that no field can make a post too large to pass on."""
 
 # How pandas, R, SQL dumps and spreadsheets write a missing value.
-_MISSING = {"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NaT", "NULL", "null", "None", "\\N"}
+MISSING = {"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NaT", "NULL", "null", "None", "\\N"}
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _ROUNDED = re.compile(r"\d[.,]\d+[eE]\+\d+")
 _DEGREES = re.compile(r"([-+]?\d+\.?\d*)\s*°?\s*([NSEW]?)")
@@ -43,7 +43,7 @@ def as_optional(value: object, column: str) -> str | None:
     if value is None:
         return None
     text = as_text(value, column)
-    return None if text in _MISSING else text[:MAX_FIELD_CHARS]
+    return None if text in MISSING else text[:MAX_FIELD_CHARS]
 
 
 def as_identifier(value: object, column: str) -> str | None:

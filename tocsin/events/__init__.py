@@ -1,0 +1,1 @@
+"""UCDP and ACLED event files, and labelling posts against them."""
