@@ -80,9 +80,11 @@ def _warm(site: Site) -> None:
 @contextmanager
 def web(store: Store, settings: Settings, stop: threading.Event, sink: Sink | None = None) -> Iterator[Server]:
     """The port is taken, or refused, at once. Nothing is served until the server is called."""
+    from tocsin.web.dashboard import mount
+
     with ExitStack() as stack:
         site = open_site(store, settings, stop, sink or _own_sink(store, settings, stop, stack))
         site.keyring.require_a_token()
         held = stack.enter_context(bound(settings.host, settings.port))
         threading.Thread(target=_warm, args=[site], daemon=True).start()
-        yield Server(create_app(site), held, stop)
+        yield Server(create_app(site, mount), held, stop)

@@ -1,0 +1,57 @@
+"""Whether what the pages show can be taken as current, in a few words and in full."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from tocsin.alerts.incident import SOURCE_SILENT, Status, Verdict
+from tocsin.web.dashboard import words
+from tocsin.web.dashboard.pulse import Beat
+from tocsin.weeks import HOUR_MS
+
+_STALE_MS = 2 * HOUR_MS
+
+
+class Condition(Struct, frozen=True):
+    tone: Literal["good", "still", "partial", "bad"]
+    summary: str
+    headline: str = ""
+    advice: str = ""
+    """Both are empty when all is well."""
+
+
+def silent_feeds(beat: Beat) -> list[str]:
+    """Those that have lost their connection, and those that keep it but bring no posts."""
+    dead = [collector.name for collector in beat.feeds.collectors if not collector.alive]
+    hushed = [
+        alert.place
+        for alert in beat.alerts.values()
+        if alert.signal == SOURCE_SILENT
+        and alert.status is Status.OPEN
+        and alert.verdict not in (Verdict.DISMISSED, Verdict.RETRACTED)
+    ]
+    return sorted({*dead, *hushed})
+
+
+def condition(beat: Beat) -> Condition:
+    feeds, silent = beat.feeds, silent_feeds(beat)
+    if feeds.latest_ms is None:
+        start = "Start `tocsin run` with a source, or load an archive with `tocsin replay FILE`."
+        advice = "A feed is set up, but has brought nothing. See Health." if feeds.collectors else start
+        return Condition("partial", "No posts yet", "No posts yet", advice)
+    newest = f"The posts end at {words.moment(min(feeds.latest_ms, beat.now_ms))} UTC."
+    if beat.is_archive:
+        advice = f"{newest} Nothing is collecting or detecting. For a live watch, start `tocsin run`."
+        return Condition("still", f"Archive to {words.day(feeds.latest_ms - 1)}", "Not live", advice)
+    all_silent = feeds.collectors and all(collector.name in silent for collector in feeds.collectors)
+    if all_silent or beat.now_ms - feeds.latest_ms > _STALE_MS:
+        advice = f"{newest} Do not take the map for calm. See Health, and call the operator."
+        return Condition("bad", "No posts arriving", "Stale data", advice)
+    if not feeds.detecting:
+        advice = "No alert will be raised. Ask the operator to start `tocsin run` or `tocsin worker alerts`."
+        return Condition("bad", "Detector stopped", "The detector is not running", advice)
+    if silent:
+        advice = f"Nothing comes from {', '.join(silent)}. Alerts may be missing. See Health."
+        return Condition("partial", f"{words.count(len(silent), 'feed')} silent", "Feed silent", advice)
+    alive = words.count(len(feeds.collectors), "feed") + " alive" if feeds.collectors else "Posts arriving"
+    return Condition("good", alive)

@@ -1,0 +1,124 @@
+"""What surrounds every page: navigation, the state of the feeds, and the beat that keeps it current."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from typing import Concatenate, ParamSpec, TypeVar
+
+from nicegui import ui
+
+from tocsin.alerts.incident import Kind
+from tocsin.errors import TocsinError
+from tocsin.web.access import Caller
+from tocsin.web.dashboard import kit, words
+from tocsin.web.dashboard.condition import Condition, condition
+from tocsin.web.dashboard.kit import Region, div, span, tag
+from tocsin.web.dashboard.pulse import BEAT_S, Beat, Pulse
+from tocsin.web.site import Site
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+PAGES = {
+    "/": "Map",
+    "/health": "Health",
+    "/campaigns": "Campaigns",
+    "/subscriptions": "Subscriptions",
+    "/brief": "Brief",
+}
+
+
+def _banner(state: Condition) -> None:
+    if state.headline:
+        with div(f"banner {state.tone}"):
+            tag("strong", "", state.headline)
+            kit.prose(state.advice)
+
+
+def _exercise(exercise: bool) -> None:
+    if exercise:
+        with div("banner exercise"):
+            tag("strong", "", "Exercise")
+            kit.prose("Every post, alert and time here is invented. Nobody is notified.")
+
+
+def _summary(state: Condition) -> None:
+    tag("a", f"lamp {state.tone}", state.summary, href="/health")
+
+
+def _report(error: Exception) -> None:
+    """Whatever a click fails on, the officer must not think that it worked."""
+    message = str(error) if isinstance(error, TocsinError) else "That failed. Try again, or call the operator."
+    ui.notify(message, type="negative", position="top", close_button="Close", timeout=15_000)
+
+
+class Frame:
+    def __init__(self, site: Site, caller: Caller, pulse: Pulse, path: str) -> None:
+        self.site, self.caller, self._pulse = site, caller, pulse
+        self._followers: list[Callable[[Beat], Awaitable[None]]] = []
+        self._as_of = ""
+        with tag("header", "top"):
+            with tag("a", "brand", href="/"):
+                tag("img", src="/assets/icon.svg", alt="")
+                span("", "Tocsin")
+            with tag("nav", aria_label="Pages"):
+                for href, name in PAGES.items():
+                    tag("a", "", name, href=href, aria_current="page" if href == path else "false")
+            self._summary = Region(div("summary"), _summary)
+            self._clock = span("clock")
+            kit.icon_button("contrast", "Light or dark").on("click", js_handler="() => tocsin.switchTheme()")
+            if not caller.is_local:
+                with tag("form", "who", method="post", action="/signout"):
+                    span("", f"{caller.name}, {caller.role}")
+                    tag("button", "action", "Sign out")
+        with div("banners", role="alert"):
+            self._exercise = Region(div(), _exercise)
+            self._banner = Region(div(), _banner)
+        self.main = tag("main")
+        ui.timer(BEAT_S, self._beat)
+        ui.on_exception(_report)
+
+    def tone(self, signal: str) -> str:
+        """The family of colours that a signal is drawn in."""
+        reports, warnings = self.site.settings.report_signals, self.site.settings.warning_signals
+        return Kind.REPORT if signal in reports else Kind.WARNING if signal in warnings else "other"
+
+    def follow(self, follower: Callable[[Beat], Awaitable[None]]) -> None:
+        self._followers.append(follower)
+
+    async def _beat(self) -> None:
+        try:
+            beat = await self._pulse.beat()
+            self._clock.text = f"{words.moment(beat.now_ms)} UTC"
+            self._exercise.show(beat.feeds.exercise)
+            for follower in self._followers:
+                await follower(beat)
+        except TocsinError as error:
+            self._failed(str(error))
+        except Exception:
+            self._failed("The server's log has the cause.")
+            raise
+        else:
+            self._as_of = self._clock.text
+            self._show(condition(beat))
+
+    def _show(self, state: Condition) -> None:
+        self._summary.show(state)
+        self._banner.show(state)
+
+    def _failed(self, cause: str) -> None:
+        shown = f"What you see is from {self._as_of}." if self._as_of else ""
+        advice = f"{shown} {cause} The page keeps trying; if this lasts, call the operator."
+        self._show(Condition("bad", "Not updating", "This page is not updating", advice))
+
+    async def refresh(self) -> None:
+        """After a change of one's own, which should not wait for the next beat."""
+        self._pulse.expire()
+        await self._beat()
+
+    async def read(self, function: Callable[Concatenate[Site, P], T], *args: P.args, **options: P.kwargs) -> T:
+        """Call a service off the event loop."""
+        return await asyncio.to_thread(function, self.site, *args, **options)
+
+    async def act(self, function: Callable[Concatenate[Site, Caller, P], T], *args: P.args, **options: P.kwargs) -> T:
+        """Call a service that checks the caller's rights."""
+        return await asyncio.to_thread(function, self.site, self.caller, *args, **options)

@@ -1,0 +1,1 @@
+"""The subscriptions page: who hears of alerts, for which area, and how."""

@@ -1,0 +1,76 @@
+"""A place's voices against the band that chance stays within."""
+
+from itertools import groupby
+from typing import Any
+
+from nicegui import ui
+
+from tocsin.web.dashboard import words
+from tocsin.web.dashboard.kit import div, span, tag
+from tocsin.web.service.history import History
+
+_TEXT = {"color": "var(--soft)", "fontSize": "0.8rem", "fontFamily": "inherit"}
+_KEY = {"above": "above the band", "within": "within it", "band": "expected band", "missing": "no data"}
+
+
+def _step(name: str, values: list[Any], **style: object) -> dict[str, object]:
+    line = {"type": "line", "step": "middle", "symbol": "none", "silent": True, "emphasis": {"disabled": True}}
+    return {"name": name, "data": values, "z": 1, "lineStyle": {"width": 0}, "color": "var(--soft)"} | line | style
+
+
+def _options(history: History) -> dict[str, object]:
+    """Only numbers and dates go in, and tooltips are drawn as plain text."""
+    points = history.points
+    bars = [
+        {
+            "value": at.voices,
+            "itemStyle": {"color": "var(--tone)" if (at.voices or 0) > (at.high or 0) else "var(--soft)"},
+        }
+        for at in points
+    ]
+    runs = [list(run) for gap, run in groupby(range(len(points)), lambda at: points[at].voices is None) if gap]
+    gaps = {
+        "silent": True,
+        "itemStyle": {"color": "var(--feed)", "opacity": 0.18},
+        "data": [[{"xAxis": run[0]}, {"xAxis": run[-1]}] for run in runs],
+    }
+    times = [words.brief_moment(at.start_ms, history.window_h < 24) for at in points]
+    return {
+        "animation": False,
+        "grid": {"left": 2, "right": 6, "top": 8, "bottom": 2, "containLabel": True},
+        "tooltip": {"trigger": "axis", "renderMode": "richText", "confine": True},
+        "xAxis": {
+            "type": "category",
+            "data": times,
+            "axisTick": {"show": False},
+            "axisLine": {"lineStyle": {"color": "var(--edge)"}},
+            "axisLabel": _TEXT | {"interval": len(points) // 4, "alignMinLabel": "left", "fontSize": 11},
+        },
+        "yAxis": {
+            "minInterval": 1,
+            "splitNumber": 3,
+            "axisLabel": _TEXT | {"fontSize": 11},
+            "splitLine": {"lineStyle": {"color": "var(--line)"}},
+        },
+        "series": [
+            {"name": "Voices", "type": "bar", "data": bars, "emphasis": {"disabled": True}, "markArea": gaps},
+            _step("Band, top", [at.high for at in points], areaStyle={"color": "var(--band)", "opacity": 1}),
+            _step("Band, bottom", [at.low for at in points], areaStyle={"color": "var(--panel)", "opacity": 1}),
+            _step("Expected", [at.expected for at in points], lineStyle={"width": 1, "type": "dashed"}),
+        ],
+    }
+
+
+def chart(history: History) -> None:
+    span_h = "day" if history.window_h == 24 else "hour" if history.window_h == 1 else f"{history.window_h} hours"
+    title = f"{words.signal(history.signal)}: voices per {span_h}, here and next door"
+    tag("h3", "", title)
+    if not any(at.voices is not None for at in history.points):
+        tag("p", "soft", "No feed covered this period, so there is nothing to compare.")
+        return
+    ui.echart(_options(history), renderer="svg").classes("chart").props.update({"role": "img", "aria-label": title})
+    with div("chart-key"):
+        for name, text in _KEY.items():
+            with span():
+                span(f"swatch {name}")
+                span("", text)
