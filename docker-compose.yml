@@ -1,17 +1,21 @@
-# A cluster on one machine. Nothing is published to the host. docs/operations.md says how to start it.
+# A cluster on one machine. Only the dashboard and Grafana are published, on loopback.
+# docs/operations.md says how to start it.
 
-x-tocsin: &tocsin
-  image: tocsin:local
-  build:
-    context: .
-    dockerfile: deploy/Dockerfile
+x-confined: &confined
   restart: unless-stopped
-  init: true
-  stop_grace_period: 15s
   read_only: true
   tmpfs: [/tmp]
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
+
+x-tocsin: &tocsin
+  <<: *confined
+  image: tocsin:local
+  build:
+    context: .
+    dockerfile: deploy/Dockerfile
+  init: true
+  stop_grace_period: 15s
   volumes: ["data:/data", "cache:/cache"]
   networks: [backend]
   environment: &environment
@@ -24,7 +28,9 @@ x-tocsin: &tocsin
     TOCSIN_REPORT_SIGNALS: "${TOCSIN_REPORT_SIGNALS:-}"
     TOCSIN_WARNING_BUDGET: "${TOCSIN_WARNING_BUDGET:-}"
     TOCSIN_WARNING_SIGNALS: "${TOCSIN_WARNING_SIGNALS:-}"
+    TOCSIN_METRICS_HOST: 0.0.0.0
     TOCSIN_METRICS_PORT: "9464"
+    TOCSIN_METRICS_TOKEN: &metrics-token "${TOCSIN_METRICS_TOKEN:?set it in .env}"
   depends_on:
     kafka: { condition: service_healthy }
     redis: { condition: service_healthy }
@@ -33,7 +39,11 @@ x-tocsin: &tocsin
       - CMD
       - python
       - -c
-      - "import os, urllib.request as r; r.urlopen('http://127.0.0.1:' + os.environ['TOCSIN_METRICS_PORT'] + '/healthz')"
+      - |
+        from os import environ as env
+        from urllib.request import Request, urlopen
+        port = env.get("TOCSIN_METRICS_PORT") or env["TOCSIN_PORT"]
+        urlopen(Request(f"http://127.0.0.1:{port}/healthz", None, {"Authorization": "Bearer " + env["TOCSIN_METRICS_TOKEN"]}))
     interval: 15s
     timeout: 5s
     start_period: 10m # the first start downloads the model and compiles the gazetteer
@@ -131,19 +141,92 @@ services:
     <<: *tocsin
     command: [worker, alerts]
     networks: [backend, internet] # to reach subscribers
-    environment:
+    environment: &delivery
       <<: *environment
       TOCSIN_SMTP_URL: "${TOCSIN_SMTP_URL:-}"
       TOCSIN_CAP_SENDER: "${TOCSIN_CAP_SENDER:-}"
       TOCSIN_API_ALLOW_NETWORKS: "${TOCSIN_API_ALLOW_NETWORKS:-}"
       TOCSIN_API_ALLOW_SERVICES: "${TOCSIN_API_ALLOW_SERVICES:-}"
 
+  server:
+    <<: *tocsin
+    command: [serve]
+    networks: [backend, internet] # to be published, and to test subscriptions
+    ports: ["127.0.0.1:8000:8000"]
+    environment:
+      <<: *delivery
+      TOCSIN_HOST: 0.0.0.0
+      TOCSIN_PORT: "8000"
+      TOCSIN_METRICS_PORT: ""
+      TOCSIN_ADMIN_TOKEN: "${TOCSIN_ADMIN_TOKEN:?set it in .env}"
+      TOCSIN_PUBLIC_URL: "${TOCSIN_PUBLIC_URL:-}"
+      TOCSIN_TILE_URL: "${TOCSIN_TILE_URL:-}"
+      TOCSIN_TILE_ATTRIBUTION: "${TOCSIN_TILE_ATTRIBUTION:-}"
+
+  # It has no login, so it is not published. Grafana shows its queries and its rules.
+  prometheus:
+    <<: *confined
+    image: prom/prometheus:v3.5.0
+    networks: [backend, monitoring]
+    volumes: ["./deploy/prometheus:/etc/prometheus:ro", "prometheus:/prometheus"]
+    tmpfs: ["/run/tocsin:mode=1777"]
+    environment:
+      TOKEN: *metrics-token
+    # Prometheus reads a secret only from a file. This one is in memory.
+    entrypoint:
+      - sh
+      - -ec
+      - |
+        umask 077
+        printf %s "$$TOKEN" > /run/tocsin/token
+        exec prometheus --config.file=/etc/prometheus/prometheus.yml --storage.tsdb.path=/prometheus "$$@"
+      - prometheus
+    command: [--storage.tsdb.retention.time=30d]
+    healthcheck:
+      test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:9090/-/ready"]
+      interval: 15s
+      start_period: 2m
+
+  grafana:
+    <<: *confined
+    image: grafana/grafana:11.6.1 # of the series that grafana-foundation-sdk is pinned to
+    networks: [monitoring, published]
+    ports: ["127.0.0.1:3000:3000"]
+    volumes:
+      - ./deploy/grafana/provisioning:/etc/grafana/provisioning:ro
+      - ./deploy/grafana/dashboards:/etc/grafana/dashboards:ro
+      - grafana:/var/lib/grafana
+    environment:
+      GF_SECURITY_ADMIN_PASSWORD: "${TOCSIN_GRAFANA_PASSWORD:?set it in .env}"
+      GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH: /etc/grafana/dashboards/tocsin-situation.json
+      GF_LOG_MODE: console
+      # Each of the rest stops a call to another site, by Grafana or by its reader's browser.
+      GF_ANALYTICS_REPORTING_ENABLED: "false"
+      GF_ANALYTICS_CHECK_FOR_UPDATES: "false"
+      GF_ANALYTICS_CHECK_FOR_PLUGIN_UPDATES: "false"
+      GF_ANALYTICS_FEEDBACK_LINKS_ENABLED: "false"
+      GF_NEWS_NEWS_FEED_ENABLED: "false"
+      GF_SECURITY_DISABLE_GRAVATAR: "true"
+      GF_SNAPSHOTS_EXTERNAL_ENABLED: "false"
+      GF_PLUGINS_PLUGIN_ADMIN_ENABLED: "false"
+      GF_PLUGINS_PREINSTALL_DISABLED: "true"
+      GF_PLUGINS_PUBLIC_KEY_RETRIEVAL_DISABLED: "true"
+      GF_GEOMAP_DEFAULT_BASELAYER_CONFIG: '{"type": "geojson", "config": {"src": "public/maps/countries.geojson"}}'
+    healthcheck:
+      test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:3000/api/health"]
+      interval: 15s
+      start_period: 2m
+
 networks:
   backend: { internal: true }
+  monitoring: { internal: true }
   internet: {}
+  published: {} # Docker publishes no port of a container that has only internal networks
 
 volumes:
   cache: {}
   data: {}
+  grafana: {}
   kafka: {}
+  prometheus: {}
   redis: {}

@@ -19,3 +19,8 @@ OPEN_ALERTS = Gauge("tocsin_open_alerts", "Open incidents, as the leading detect
 DETECTING = Gauge("tocsin_detector_leading", "1 in the process that holds the detector's lease.")
 CLOSED_UNTIL = Gauge("tocsin_detector_closed_timestamp_seconds", "The end of the last hour that the detector closed.")
 HEALTHY = Gauge("tocsin_healthy", "1 while a part makes progress or has nothing to do.", ["part"])
+
+# A counter that is born at 1 has no increase, so Prometheus would miss a stage's first fault.
+for _stage in ("locate", "score", "aggregate"):
+    DEAD_LETTERS.labels(_stage)
+    EXPIRED.labels(_stage)

@@ -19,6 +19,7 @@ from tocsin.store.store import Store
 from tocsin.store.week_tables import WeekTables
 from tocsin.web.app import create_app
 from tocsin.web.memo import Memo
+from tocsin.web.metrics import Situation
 from tocsin.web.server import Server, bound
 from tocsin.web.site import Check, Sink, Site
 from tocsin.web.tokens import Keyring
@@ -85,6 +86,7 @@ def web(store: Store, settings: Settings, stop: threading.Event, sink: Sink | No
     with ExitStack() as stack:
         site = open_site(store, settings, stop, sink or _own_sink(store, settings, stop, stack))
         site.keyring.require_a_token()
+        site.registry.register(Situation(site))
         held = stack.enter_context(bound(settings.host, settings.port))
         threading.Thread(target=_warm, args=[site], daemon=True).start()
         yield Server(create_app(site, mount), held, stop)

@@ -13,3 +13,9 @@ DELAY = Histogram(
 PENDING = Gauge("tocsin_outbox_pending", "Notifications that wait for an attempt.")
 OLDEST = Gauge("tocsin_outbox_oldest_seconds", "How long the oldest of them has waited.")
 SUBSCRIPTIONS = Gauge("tocsin_subscriptions", "Subscriptions, by how their last attempt went.", ["state"])
+
+# A counter that is born at 1 has no increase, and notifications are rare enough for the first to matter.
+for _channel in ("webhook", "cap", "email", "apprise"):
+    ABANDONED.labels(_channel)
+    for _outcome in ("delivered", "failed"):
+        ATTEMPTS.labels(_channel, _outcome)
