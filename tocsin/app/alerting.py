@@ -19,10 +19,9 @@ from tocsin.app import parts
 from tocsin.app.delivering import deliver
 from tocsin.errors import UnavailableError
 from tocsin.settings import Settings
-from tocsin.store import watch
+from tocsin.store import clock, watch
 from tocsin.store.lease import Lease, LeaseLostError
 from tocsin.store.store import Store
-from tocsin.weeks import now_ms
 
 _PART = "alerts"
 _POLL_S = 0.25
@@ -76,10 +75,10 @@ def _lead(store: Store, policy: Policy, health: Health, stop: threading.Event) -
         return
     with _kept(lease) as held, suppress(LeaseLostError):
         log.info("Watching for alerts.")
-        watching, warned = Watch(store, policy, lease, now_ms()), None
+        watching, warned = Watch(store, policy, lease, clock.now_ms(store)), None
         while held() and not stop.is_set():
             with metrics.STAGE_SECONDS.labels(_PART).time():
-                _report(watching.detector, watching.turn(now_ms()))
+                _report(watching.detector, watching.turn(clock.now_ms(store)))
             health.progress(_PART)
             scored = watching.detector.history.scored
             if scored and not warned and (warned := unwatched(policy.topics, scored[max(scored)])):

@@ -21,7 +21,6 @@ from tocsin.errors import InputError, StageError, StoreError
 from tocsin.records import Batch, Outcome, Unplaced
 from tocsin.settings import Settings
 from tocsin.store import watch
-from tocsin.store.identity import Kind
 from tocsin.store.lease import is_held
 from tocsin.store.receipts import Receipts
 from tocsin.store.store import Store
@@ -55,7 +54,6 @@ class Account:
     rejects_file: str | None
     models: list[str]
     backend: str
-    exercise: bool
     top_places: list[Hotspot]
 
 
@@ -116,7 +114,6 @@ def replay(
     store: Store,
     settings: Settings,
     on_progress: OnProgress = lambda read, share: None,
-    kind: Kind = Kind.REAL,
 ) -> Account:
     with closing(Rejects(settings.data_dir)) as rejects:
         archive = Archive(paths, options, rejects)
@@ -126,7 +123,7 @@ def replay(
                 f"{store.place} has a live detector, which would take old posts for news. Stop `tocsin run` or "
                 "`tocsin worker alerts` for the replay, or replay into another store."
             )
-        writer = wiring.claim(settings, store, kind)
+        writer = wiring.claim(settings, store)
         erase_expired(store, settings)
         batches = _marked(archive.batches(parts.hasher(settings), settings.batch_size), store, settings)
 
@@ -156,6 +153,5 @@ def replay(
         rejects_file=str(rejects.path) if rejects.reasons else None,
         models=sorted({str(model) for week, model in store.weeks().items() if week in archive.weeks}),
         backend=backend,
-        exercise=kind is Kind.EXERCISE,
         top_places=hotspots(store, parts.locator(settings), archive.weeks),
     )

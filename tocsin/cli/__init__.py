@@ -11,8 +11,10 @@ from tocsin.cli import (
     campaigns,
     corpus,
     dead_letters,
+    demo,
     doctor,
     gazetteer,
+    grafana,
     posts,
     replay,
     results,
@@ -30,7 +32,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,  # they would print local variables, and so posts
 )
-app.command()(replay.demo)
+app.command()(demo.demo)
 app.command()(replay.replay)
 app.command()(results.cells)
 app.command()(results.export)
@@ -49,6 +51,7 @@ app.command(rich_help_panel="Live")(services.serve)
 app.command(rich_help_panel="Live")(services.collect)
 app.command(rich_help_panel="Live")(services.worker)
 app.add_typer(dead_letters.app, name="dead-letters", rich_help_panel="Live")
+app.add_typer(grafana.app, name="grafana", rich_help_panel="Live")
 app.add_typer(x_rules.app, name="x-rules", rich_help_panel="Live")
 app.add_typer(tokens.app, name="tokens", rich_help_panel="Access")
 app.command(rich_help_panel="Access")(tokens.audit)

@@ -1,8 +1,7 @@
-"""`replay` and `demo`: posts through the whole pipeline, and the account of them."""
+"""`replay`: posts through the whole pipeline, and the account of them."""
 
 from __future__ import annotations
 
-import shlex
 from dataclasses import astuple, fields
 from enum import StrEnum
 from pathlib import Path
@@ -11,18 +10,26 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from tocsin.cli import options
-from tocsin.cli.alert_views import print_incidents
 from tocsin.cli.listing import print_json_lines, print_rows
 from tocsin.cli.terminal import printable, progress
 from tocsin.errors import InputError
 
 if TYPE_CHECKING:
+    from tocsin.app.hotspots import Hotspot
     from tocsin.app.replay import Account
 
 
 class AccountFormat(StrEnum):
     TABLE = "table"
     JSONL = "jsonl"
+
+
+def print_top_places(places: list[Hotspot], mark: str = "") -> None:
+    if places:
+        print(f"{mark}Top places, each in its peak week (unverified model output):")
+        print_rows([field.name for field in fields(places[0])], map(astuple, places), options.Format.TABLE)
+    else:
+        print("No placed post was flagged in these weeks.")
 
 
 def _print_account(account: Account) -> None:
@@ -39,12 +46,7 @@ def _print_account(account: Account) -> None:
     for label, count in lines:
         print(f"{label:{width}}  {count:{len(f'{account.read:,}')},}")
     print(printable(f"Scored by {', '.join(account.models) or 'no model'}, {account.backend}."), end="\n\n")
-    if account.top_places:
-        print("EXERCISE. " * account.exercise + "Top places, each in its peak week (unverified model output):")
-        header = [field.name for field in fields(account.top_places[0])]
-        print_rows(header, map(astuple, account.top_places), options.Format.TABLE)
-    else:
-        print("No placed post was flagged in these weeks.")
+    print_top_places(account.top_places)
 
 
 def replay(
@@ -73,24 +75,3 @@ def replay(
         print_json_lines([account])
     else:
         _print_account(account)
-
-
-def demo(
-    seed: Annotated[int, Option(help="Another seed gives other posts about the same events.")] = 0,
-    data_dir: options.DataDir = None,
-) -> None:
-    """Run an invented exercise through the real pipeline, in a store of its own."""
-    from tocsin.app.demo import run_demo
-    from tocsin.store.identity import EXERCISE_NOTICE
-
-    print(EXERCISE_NOTICE, end="\n\n", flush=True)
-    with progress("EXERCISE", "records") as update:
-        exercise = run_demo(options.settings(data_dir=data_dir), seed, update)
-    _print_account(exercise.account)
-    print("\nEXERCISE. Its alerts, of which nobody is notified:")
-    print_incidents(exercise.alerts, options.Format.TABLE)
-    there = f"--data-dir {shlex.quote(str(exercise.data_dir))}"
-    print(f"\nThe exercise's tensor: {exercise.export}")
-    print(f"Its cells: TOCSIN_REDIS= tocsin cells {there}")
-    if exercise.alerts:
-        print(f"An alert's evidence: TOCSIN_REDIS= tocsin alerts show {exercise.alerts[-1].id} {there}")
