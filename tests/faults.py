@@ -18,7 +18,7 @@ class Services:
         self._started = []
 
     def start(self, cli, *args, **env):
-        log = self.folder / f"{len(self._started)}-{args[0]}-{Path(str(args[1])).name}.log"
+        log = self.folder / f"{len(self._started)}-{'-'.join(Path(str(arg)).name for arg in args[:2])}.log"
         env |= {"FAULTS": str(self.folder), "PYTHONPATH": str(Path(__file__).parent.parent)}
         with log.open("w") as file:
             process = cli.start(*args, env=env, module="tests.faults", stdout=file, stderr=file)

@@ -53,11 +53,11 @@ groups:
           remedy: Read its log, and check its machine's clock.
 
       - alert: TocsinNoFeed
-        expr: absent(tocsin_feed_alive)
+        expr: absent(tocsin_feed_alive) unless on () time() - tocsin_covered_until_timestamp_seconds < 3600
         for: 15m
         labels: { severity: critical }
         annotations:
-          summary: No collector has ever reached its source.
+          summary: No collector has reached its source, and no posts come by the API.
           remedy: Read the collector's log.
 
       - alert: TocsinFeedDown

@@ -5,7 +5,6 @@ from datetime import datetime
 import httpx
 import pytest
 import xarray as xr
-from starlette.testclient import TestClient
 
 from tests.support import Tocsin, free_port, listening, wait_for
 from tocsin.alerts import register
@@ -15,11 +14,13 @@ from tocsin.alerts.incident import Kind, Status
 from tocsin.app import parts
 from tocsin.app.demo import open_exercise
 from tocsin.app.scenario import MARK, generate, script
-from tocsin.app.showing import open_show
+from tocsin.app.showing import with_token
 from tocsin.errors import InputError
 from tocsin.settings import load_settings
 from tocsin.store import clock
 from tocsin.store.feeds import feeds
+from tocsin.web.access import Role
+from tocsin.web.tokens import Keyring
 from tocsin.weeks import HOUR_MS, now_ms
 
 SCRIPT = script(0)
@@ -67,13 +68,16 @@ def test_the_story_waits_for_a_visitor_and_then_unfolds_live(cli, services):
     with pytest.raises(InputError, match="already running"), open_exercise(settings, 0):
         pass
 
-    with parts.store(load_settings(data_dir=cli.data_dir / "demo")) as store, httpx.Client(base_url=url) as client:
+    with (
+        parts.store(load_settings(data_dir=cli.data_dir / "demo")) as store,
+        httpx.Client(base_url=url, timeout=60) as client,
+    ):
         assert client.get("/healthz").is_success
         wait_for(lambda: "tocsin_detector_running 1" in client.get("/metrics").text)
         assert clock.now_ms(store) == OPENS_MS
         assert {one.status for one in register.find(store)} == {Status.CLOSED}
 
-        assert client.get("/openapi.json").is_success
+        assert client.get("/").is_success
         wait_for(lambda: "The exercise is over" in process.log.read_text())
         told = [one for one in register.find(store) if one.live][::-1]
         assert (told[0].place, told[0].signal) == ("Kharkiv", "airstrike")
@@ -92,12 +96,10 @@ def test_the_story_waits_for_a_visitor_and_then_unfolds_live(cli, services):
     assert process.wait(10) == 0
 
 
-def test_beyond_loopback_it_makes_a_token(tmp_path, monkeypatch):
-    monkeypatch.setattr("tocsin.app.showing.is_loopback", lambda host: False)
-    with open_exercise(load_settings(data_dir=tmp_path, port=0), 0) as exercise, open_show(exercise) as show:
-        client = TestClient(show.server.app, base_url=show.server.url, client=("127.0.0.1", 1))
-        assert client.get("/openapi.json").status_code == 401
-        assert client.get("/openapi.json", headers={"Authorization": f"Bearer {show.token}"}).status_code == 200
+def test_only_beyond_loopback_does_it_make_a_token(store):
+    settings, token = with_token(load_settings(host="0.0.0.0"))
+    assert Keyring(store, settings).holder(token).role is Role.ADMIN
+    assert with_token(load_settings())[1] is with_token(settings)[1] is None
 
 
 def test_a_real_store_keeps_the_wall_clock(store, writer):

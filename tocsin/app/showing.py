@@ -20,7 +20,7 @@ from tocsin.app.demo import Debrief, Exercise
 from tocsin.app.live import together
 from tocsin.app.playback import Playback
 from tocsin.app.serving import web
-from tocsin.settings import is_loopback
+from tocsin.settings import Settings, is_loopback
 from tocsin.store import clock, watch
 from tocsin.store.store import Store
 from tocsin.web.server import Server
@@ -85,12 +85,17 @@ class Show:
         together([self.server, story, *alert_tasks(store, settings, Health(settings.stall_s), Patience(0, stop))], stop)
 
 
+def with_token(settings: Settings) -> tuple[Settings, str | None]:
+    """The exercise's store is new, so it has no token of its own to serve beyond loopback with."""
+    if settings.admin_token or is_loopback(settings.host):
+        return settings, None
+    token = secrets.token_urlsafe(24)
+    return settings.model_copy(update={"admin_token": SecretStr(token)}), token
+
+
 @contextmanager
 def open_show(exercise: Exercise) -> Iterator[Show]:
     """The port is taken, or refused, at once."""
-    settings, token = exercise.settings, None
-    if not (settings.admin_token or is_loopback(settings.host)):
-        token = secrets.token_urlsafe(24)
-        settings = settings.model_copy(update={"admin_token": SecretStr(token)})
+    settings, token = with_token(exercise.settings)
     with web(exercise.store, settings, threading.Event()) as server:
         yield Show(exercise, server, token)

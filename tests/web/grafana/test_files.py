@@ -22,7 +22,7 @@ FAULTS = {
         'tocsin_detector_closed_timestamp_seconds{job="stand-by"}': "0x180",
         'tocsin_detector_leading{job="stand-by"}': "0x180",
     },
-    "TocsinNoFeed": {"tocsin_feed_alive": "1x120 stale"},
+    "TocsinNoFeed": {"tocsin_feed_alive": "1x30 stale", "tocsin_covered_until_timestamp_seconds": "3600x180"},
     "TocsinFeedDown": {'tocsin_feed_alive{feed="x"}': "1x120 0x60", 'tocsin_feed_alive{feed="bluesky"}': "1x180"},
     "TocsinPartStalled": {_PARTS[0]: "0x5 1x115 0x60"},
     "TocsinPostsLate": {_BUCKETS[0]: "0+10x120 1200x60", _BUCKETS[1]: "0+10x180", _ALL: "0+10x180"},
