@@ -55,10 +55,10 @@ def severity(alert: Incident) -> None:
         span("", alert.severity.capitalize())
 
 
-def badges(alert: Incident) -> None:
+def badges(alert: Incident, unless: Status = Status.OPEN) -> None:
     if is_new(alert):
         span("badge new", "new")
-    if (status := words.status(alert)) != Status.OPEN:
+    if (status := words.status(alert)) not in (Status.OPEN, unless):
         span(f"badge {status}", status)
     if alert.verdict:
         span(f"badge {alert.verdict}", alert.verdict)

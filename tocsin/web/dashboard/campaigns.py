@@ -17,7 +17,7 @@ from tocsin.weeks import HOUR_MS, week_of_hour
 
 _LISTED = 100
 _PLACES = 3
-_REREAD_MS = 300_000
+_REREAD_S = 120
 
 Row = tuple[Summary, list[tuple[str, int]]]
 """A campaign, and its main places, each with a cell."""
@@ -99,7 +99,7 @@ class Campaigns:
             return
         self._weeks.show((weeks, beat.home_week or week))
         # Each reading of samples is a line in the audit log, so only the officer causes one.
-        if (asked := (week, samples or beat.now_ms // _REREAD_MS)) != self._read:
+        if (asked := (week, samples or beat.stamp(_REREAD_S))) != self._read:
             if self._read is None:
                 self._table.show(None)
             found = await self._frame.act(campaigns.of_week, week, samples)

@@ -17,6 +17,7 @@ from tocsin.web.site import Site
 
 P = ParamSpec("P")
 T = TypeVar("T")
+Follower = Callable[[Beat], Awaitable[None]]
 
 PAGES = {
     "/": "Map",
@@ -54,7 +55,9 @@ def _report(error: Exception) -> None:
 class Frame:
     def __init__(self, site: Site, caller: Caller, pulse: Pulse, path: str) -> None:
         self.site, self.caller, self._pulse = site, caller, pulse
-        self._followers: list[Callable[[Beat], Awaitable[None]]] = []
+        self._followers: list[Callable[[], Awaitable[None]]] = []
+        self._troubles: dict[Follower, str] = {}
+        self._condition: Condition | None = None
         self._as_of = ""
         with tag("header", "top"):
             with tag("a", "brand", href="/"):
@@ -74,7 +77,7 @@ class Frame:
             self._exercise = Region(div(), _exercise)
             self._banner = Region(div(), _banner)
         self.main = tag("main")
-        ui.timer(BEAT_S, self._beat)
+        self.follow(self._watch_feeds)
         ui.on_exception(_report)
 
     def tone(self, signal: str) -> str:
@@ -82,38 +85,49 @@ class Frame:
         reports, warnings = self.site.settings.report_signals, self.site.settings.warning_signals
         return Kind.REPORT if signal in reports else Kind.WARNING if signal in warnings else "other"
 
-    def follow(self, follower: Callable[[Beat], Awaitable[None]]) -> None:
-        self._followers.append(follower)
+    def follow(self, follower: Follower) -> None:
+        """Each has a timer of its own, so a slow one holds up neither the others nor the news that data is stale."""
+        turn = asyncio.Lock()
 
-    async def _beat(self) -> None:
-        try:
-            beat = await self._pulse.beat()
-            self._clock.text = f"{words.moment(beat.now_ms)} UTC"
-            self._exercise.show(beat.feeds.exercise)
-            for follower in self._followers:
-                await follower(beat)
-        except TocsinError as error:
-            self._failed(str(error))
-        except Exception:
-            self._failed("The server's log has the cause.")
-            raise
-        else:
-            self._as_of = self._clock.text
-            self._show(condition(beat))
+        async def catch_up() -> None:
+            async with turn:
+                try:
+                    await follower(await self._pulse.beat())
+                    self._troubles.pop(follower, None)
+                except TocsinError as error:
+                    self._troubles[follower] = str(error)
+                except Exception:
+                    self._troubles[follower] = "The server's log has the cause."
+                    raise
+                finally:
+                    self._show_condition()
 
-    def _show(self, state: Condition) -> None:
-        self._summary.show(state)
-        self._banner.show(state)
+        self._followers.append(catch_up)
+        with self.main.client:
+            ui.timer(BEAT_S, catch_up)
 
-    def _failed(self, cause: str) -> None:
-        shown = f"What you see is from {self._as_of}." if self._as_of else ""
-        advice = f"{shown} {cause} The page keeps trying; if this lasts, call the operator."
-        self._show(Condition("bad", "Not updating", "This page is not updating", advice))
+    async def _watch_feeds(self, beat: Beat) -> None:
+        self._condition = condition(beat)
+        self._exercise.show(beat.feeds.exercise)
+        self._clock.text = f"{words.moment(beat.now_ms)} UTC"
+        if not self._troubles:
+            self._as_of = f"What you see is from {self._clock.text}."
+
+    def _show_condition(self) -> None:
+        state = self._condition
+        for cause in list(self._troubles.values())[:1]:
+            advice = f"{self._as_of} {cause} The page keeps trying; if this lasts, call the operator."
+            state = Condition("bad", "Not updating", "This page is not updating", advice)
+        if state:
+            self._summary.show(state)
+            self._banner.show(state)
 
     async def refresh(self) -> None:
         """After a change of one's own, which should not wait for the next beat."""
         self._pulse.expire()
-        await self._beat()
+        with self.main:
+            for catch_up in self._followers:
+                await catch_up()
 
     async def read(self, function: Callable[Concatenate[Site, P], T], *args: P.args, **options: P.kwargs) -> T:
         """Call a service off the event loop."""

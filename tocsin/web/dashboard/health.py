@@ -12,6 +12,7 @@ from tocsin.web.dashboard.pulse import Beat
 from tocsin.web.service import status
 
 _SILENCES = 10
+_PARTS = {"alerts": "Detector", "dead letters": "Posts set aside"}
 
 
 class Feed(NamedTuple):
@@ -71,11 +72,11 @@ def _checks(checks: list[status.Check]) -> None:
     with kit.table(("Part", "State", "Detail")):
         for check in checks:
             with tag("tr"):
-                tag("th", "", words.signal(check.name), scope="row")
+                tag("th", "", _PARTS.get(check.name) or words.signal(check.name), scope="row")
                 with tag("td"):
-                    kit.lamp(*(("good", "Working") if check.ok else ("bad", "Needs attention")))
+                    kit.lamp(*(("good", "In order") if check.ok else ("bad", "Needs attention")))
                 with tag("td", "wide"):
-                    kit.prose(check.detail)
+                    kit.prose(words.capital(check.detail))
 
 
 def _silences(silences: list[Incident]) -> None:

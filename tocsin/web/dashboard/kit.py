@@ -25,6 +25,11 @@ def set_attributes(element: Tag, **attributes: object) -> Tag:
     return element
 
 
+def call(element: ui.element, method: str) -> None:
+    """For what is no attribute: focus, scrolling, and what a field holds."""
+    element.client.run_javascript(f"getHtmlElement({element.id})?.{method}")
+
+
 def div(classes: str = "", text: str = "", /, **attributes: object) -> Tag:
     return tag("div", classes, text, **attributes)
 

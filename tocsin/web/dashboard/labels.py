@@ -1,8 +1,9 @@
 """Which names fit on the map."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 import numpy as np
+from msgspec.structs import replace
 
 from tocsin.geo.places import Place
 from tocsin.web.dashboard.canvas import Shape, Viewport
@@ -13,7 +14,8 @@ _CANDIDATES = 500
 _CAPITAL_WEIGHT = 8
 _EVERY_TOWN_FROM_ZOOM = 10
 _REM2_A_NAME = 110
-_LETTER_REM = 0.46
+_LETTER_REM = 0.5
+_PIN_REM = 0.75
 
 
 def _weight(town: Place) -> int:
@@ -31,19 +33,27 @@ def _towns(site: Site, viewport: Viewport) -> list[Shape]:
     ]
 
 
-def labels(site: Site, viewport: Viewport, first: Iterable[Shape] = ()) -> list[Shape]:
-    """`first` are placed before any town. A name that would crowd another or leave the map is dropped."""
-    rem, taken, placed = viewport.rem, np.empty((0, 4)), list[Shape]()
+def labels(site: Site, viewport: Viewport, first: Sequence[Shape] = ()) -> list[Shape]:
+    """`first` name pins, and come before any town. A name that would crowd another or leave the map is dropped."""
+    rem, placed = viewport.rem, list[Shape]()
     # A tile server writes its own names.
-    for label in (*first, *(() if site.settings.tile_url else _towns(site, viewport))):
-        ((x, y),) = viewport.pixels(np.array([label.at[::-1]]))
-        right = x + (len(label.text) * _LETTER_REM + 1.2) * rem
-        room = rem * (1.2 if "town" in label.classes else 0)
-        box = np.array((x - rem / 2, y - rem * 0.6, right, y + rem * 0.6))
-        crowded = ((taken[:, :2] < box[2:] + room) & (taken[:, 2:] > box[:2] - room)).all(1).any()
-        if not crowded and x > 0 and right < viewport.width and rem < y < viewport.height - rem:
-            taken = np.vstack((taken, box))
-            placed.append(label)
-            if len(placed) > viewport.width * viewport.height / rem**2 / _REM2_A_NAME:
+    wanted = [*first, *(() if site.settings.tile_url else _towns(site, viewport))]
+    points = viewport.pixels(np.array([label.at[::-1] for label in wanted]).reshape(-1, 2))
+    taken = np.hstack((points[: len(first)] - rem * _PIN_REM, points[: len(first)] + rem * _PIN_REM))
+    named = set[tuple[str, int]]()
+    for at, (label, (x, y)) in enumerate(zip(wanted, points, strict=True)):
+        if (label.text, int(x // (3 * rem))) in named or not rem < y < viewport.height - rem:
+            continue
+        width, is_pin = len(label.text) * _LETTER_REM * rem, at < len(first)
+        sides = {"": x + rem * 1.45, " left": x - rem * 1.45 - width} if is_pin else {"": x}
+        for side, left in sides.items():
+            box, room = np.array((left, y - rem / 2, left + width, y + rem / 2)), 0 if is_pin else rem * 1.3
+            crowded = ((taken[:, :2] < box[2:] + room) & (taken[:, 2:] > box[:2] - room)).all(1).any()
+            if not crowded and left > 0 and left + width + rem < viewport.width:
+                taken = np.vstack((taken, box))
+                named.add((label.text, int(x // (3 * rem))))
+                placed.append(replace(label, classes=label.classes + side))
                 break
+        if len(placed) > viewport.width * viewport.height / rem**2 / _REM2_A_NAME:
+            break
     return placed

@@ -28,6 +28,10 @@ class Beat:
     def now_ms(self) -> int:
         return self.feeds.now_ms
 
+    def stamp(self, every_s: int) -> object:
+        """Changes that often by the store's clock. An exercise's may stop, so there the wall's counts too."""
+        return self.now_ms // 1000 // every_s, self.feeds.exercise and time.monotonic() // every_s
+
     @property
     def is_archive(self) -> bool:
         """It has posts, and no sign of anything that would bring or watch new ones."""

@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from typing import Any
 
-from nicegui import ui
-
 from tocsin.geo.places import Place
 from tocsin.web.dashboard import kit
 from tocsin.web.dashboard.frame import Frame
@@ -26,7 +24,7 @@ class Search:
             self._results: Region[list[Place] | None] = Region(div("results"), self._list)
 
     def focus(self) -> None:
-        ui.run_javascript(f"getHtmlElement({self._input.id}).select()")
+        kit.call(self._input, "select()")
 
     def _result(self, town: Place) -> None:
         with kit.button("", lambda: self._pick(town), ""):
@@ -51,6 +49,8 @@ class Search:
             await self._pick(towns[0])
 
     async def _pick(self, town: Place) -> None:
-        # The results show only while the form has the focus.
-        self._input.client.run_javascript("document.activeElement.blur()")
-        await self._on_pick(town)
+        self._query = ""
+        self._results.show(None)
+        kit.call(self._input, "form.reset()")
+        with self._results.element:  # The button that was clicked is gone.
+            await self._on_pick(town)

@@ -64,6 +64,10 @@ def expected(number: float) -> str:
     return "< 0.1" if number < 0.1 else f"{number:.1f}" if number < 100 else f"{number:,.0f}"
 
 
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
 def signal(name: str) -> str:
     return name.replace("_", " ").capitalize()
 
@@ -82,7 +86,7 @@ def meaning(incident: Incident) -> str:
     if incident.kind is Kind.FEED:
         back = "Posts are back. What happened during the silence may have gone unseen."
         return back if incident.status is Status.CLOSED else MEANINGS[Kind.FEED]
-    checked = "An officer has confirmed it." if incident.verdict is Verdict.CONFIRMED else "Unverified model output."
+    checked = "An officer has confirmed it." if incident.verdict is Verdict.CONFIRMED else "Nobody has verified it."
     return f"{MEANINGS[incident.kind]} {checked}"
 
 

@@ -58,11 +58,12 @@ def _path(layer: str, zoom: int, x: int, y: int) -> str:
 def tile(sheet: Sheet, zoom: int, x: int, y: int) -> str:
     if sheet is Sheet.LAND:
         rings = "".join(_path(layer, zoom, x, y) for layer in outlines.AREAS)
-        body = f'<path fill="#fff" fill-rule="evenodd" d="{rings}"/>'
+        body = f'<path fill="#b8d4ff" fill-rule="evenodd" d="{rings}"/>'
     else:
-        body = "".join(
-            f'<path fill="none" stroke="#7d8896" stroke-linejoin="round" {stroke} d="{_path(layer, zoom, x, y)}"/>'
+        lines = "".join(
+            f'<path {stroke} d="{_path(layer, zoom, x, y)}"/>'
             for layer, stroke in _STROKES.items()
             if layer != "provinces" or zoom >= _PROVINCES_FROM_ZOOM
         )
+        body = f'<g fill="none" stroke="#7d8896" stroke-opacity="{min(0.2 + zoom / 7, 1.0):.2}">{lines}</g>'
     return f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {TILE_PX} {TILE_PX}">{body}</svg>'

@@ -21,7 +21,6 @@ _NAME = "The area drawn"
 _RADIUS_KM, _BUFFER_KM = 25, 10
 _STYLE = {"shapeOptions": {"className": "area"}, "showArea": False}
 _TOOLS = {
-    "position": "topright",
     "draw": dict.fromkeys(("polygon", "rectangle", "circle", "polyline"), _STYLE)
     | {"marker": False, "circlemarker": False},
 }
@@ -79,7 +78,7 @@ class Drawing:
             with div("legend chosen"):
                 self._text = tag("p", aria_live="polite")
                 with tag("label", "line") as self._reach:
-                    self._km = tag("input", type="number", min=1, max=areas.MAX_RADIUS_KM, step="any")
+                    self._km = tag("input", inputmode="decimal", maxlength=8)
                     kit.span("soft", "km")
                 kit.on_value(self._km, "change", self._widen)
         self.choose(None)
@@ -92,12 +91,12 @@ class Drawing:
 
     def choose(self, area: Area | None) -> None:
         self._area = area
-        self._text.text = f"Area: {area}" if area else "Find a town, or draw with the tools at the right."
+        self._text.text = f"Area: {area}" if area else "Find a town, or draw a route or an area with the tools above."
         self._reach.visible = isinstance(area, Circle | Route)
         if isinstance(area, Circle | Route):
             km, name = (area.radius_km, "Radius") if isinstance(area, Circle) else (area.buffer_km, "Reach")
             kit.set_attributes(self._km, aria_label=f"{name} in km")
-            self._km.client.run_javascript(f"getHtmlElement({self._km.id}).value = {km:g}")
+            kit.call(self._km, f"setRangeText('{km:g}', 0, 99)")
         self.canvas.draw("chosen", _shapes(area, "area"))
 
     def _drawn(self, event: Any) -> None:
@@ -107,11 +106,17 @@ class Drawing:
         self.choose(areas.circle(town.lat, town.lon, _RADIUS_KM, ", ".join(filter(None, (town.name, town.country)))))
         self.look_at([self.area])
 
-    def _widen(self, km: str) -> None:
-        if isinstance(area := self._area, Circle):
-            self.choose(areas.circle(area.lat, area.lon, float(km or 0), area.place))
-        elif isinstance(area, Route):
-            self.choose(areas.route(shapely.from_geojson(area.geojson), _NAME, float(km or 0)))
+    def _widen(self, typed: str) -> None:
+        try:
+            km = float(typed)
+            if isinstance(area := self._area, Circle):
+                self._area = areas.circle(area.lat, area.lon, km, area.place)
+            elif isinstance(area, Route):
+                self._area = areas.route(shapely.from_geojson(area.geojson), _NAME, km)
+        except ValueError:
+            raise InputError(f'"{typed}" is no distance. Give it in km, like 25.') from None
+        finally:
+            self.choose(self._area)
 
     def look_at(self, chosen: Iterable[Area]) -> None:
         self.canvas.fit([corner for area in chosen for corner in _corners(area)], 8)

@@ -15,7 +15,7 @@ from tocsin.web.dashboard.subscribing import form
 from tocsin.web.dashboard.subscribing.drawing import Drawing
 from tocsin.web.service import subscriptions
 
-_REREAD_MS = 10_000
+_REREAD_S = 10
 
 
 def _outcome(shown: tuple[str, str] | None) -> None:
@@ -26,7 +26,7 @@ def _outcome(shown: tuple[str, str] | None) -> None:
 class Subscriptions:
     def __init__(self, frame: Frame, query: Mapping[str, str]) -> None:
         self._frame = frame
-        self._read: int | None = None
+        self._read: object = None
         self._tests: dict[str, tuple[str, str]] = {}
         self._listed: list[Summary] = []
         self._doomed = ""
@@ -51,7 +51,7 @@ class Subscriptions:
         frame.follow(self._follow)
 
     async def _follow(self, beat: Beat) -> None:
-        if (stamp := beat.now_ms // _REREAD_MS) != self._read:
+        if (stamp := beat.stamp(_REREAD_S)) != self._read:
             await self._reread()
             self._read = stamp
 
@@ -76,7 +76,7 @@ class Subscriptions:
             else ""
         )
         self._added.show(("good", f"Subscribed. Send a test to be sure that it arrives.{secret}"))
-        self._form.client.run_javascript(f"getHtmlElement({self._form.id}).reset()")
+        kit.call(self._form, "reset()")
         self._drawing.choose(None)
         await self._reread()
 
@@ -119,7 +119,7 @@ class Subscriptions:
             with div("line"):
                 tag("bdi", "place", one.name or one.id)
                 kit.lamp("bad" if one.problem else "good", words.signal(one.state))
-            tag("p", "", f"{words.signal(str(one.area)[:1])}{str(one.area)[1:]}")
+            tag("p", "", words.capital(str(one.area)))
             tag("p", "soft", f"{one.channel} to {one.destination} · {' · '.join(wanted)}")
             if one.pending or one.failed:
                 tag(

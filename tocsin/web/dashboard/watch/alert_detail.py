@@ -42,7 +42,10 @@ def _claim(alert: Incident) -> None:
         )
         kit.figure(words.expected(alert.expected), "expected")
         if alert.kind is not Kind.FEED:
+            kit.figure(f"{alert.voices:,}", "voices in all")
             sheet.coordinated(alert.coordinated)
+    if alert.kind is Kind.FEED:
+        tag("a", "", "See the health of the feeds", href="/health")
 
 
 def _facts(alert: Incident) -> None:
@@ -50,7 +53,6 @@ def _facts(alert: Incident) -> None:
         facts = {"Silent": words.period(alert.since_ms, None if alert.status is Status.OPEN else alert.until_ms)}
     else:
         facts = {"Posts": words.period(alert.since_ms, alert.until_ms)}
-        facts["In all"] = words.count(alert.voices, "voice")
         facts["Placed"] = ", ".join(f"{posts:,} by {basis}" for basis, posts in alert.located.items()) or "unknown"
     if alert.lat is not None:
         facts["Within"] = f"{alert.radius_km:.0f} km of {alert.lat:.3f}, {alert.lon:.3f}"
@@ -96,8 +98,7 @@ class AlertDetail:
 
     async def _rule(self, verdict: Verdict, note: str) -> None:
         await self._frame.act(review.rule, self._id, verdict, note)
-        if not self._note.is_deleted:
-            self._note.client.run_javascript(f"getHtmlElement({self._note.id}).form.reset()")
+        kit.call(self._note, "form.reset()")
         await self._frame.refresh()
 
     def show(self, alert: Incident) -> None:

@@ -80,7 +80,7 @@ class Atlas:
             self._placed = self._placed or bool(corners)
             self.canvas.fit(corners, _OVERVIEW_ZOOM)
 
-    async def shade(self, signals: list[str], signal: str, view: View, week: str, stamp: int) -> None:
+    async def shade(self, signals: list[str], signal: str, view: View, week: str, stamp: object) -> None:
         """The layer is read again when `stamp` changes."""
         self._signals.show(signals)
         for name, option in self._options.items():

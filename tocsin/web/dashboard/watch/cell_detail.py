@@ -16,7 +16,7 @@ from tocsin.web.dashboard.watch.evidence import Evidence
 from tocsin.web.service import history, places, review
 from tocsin.weeks import HOUR_MS, hours_of
 
-_REREAD_MS = 60_000
+_REREAD_S = 60
 _ALERTS = 8
 
 
@@ -65,7 +65,7 @@ class CellDetail:
     async def load(self, beat: Beat) -> None:
         read, cell = self._frame.read, self._cell
         self._alerts.show([one for one in beat.alerts.values() if cell in one.cells and alerts.stands(one)][:_ALERTS])
-        if (state := (beat.now_ms // _REREAD_MS, beat.feeds.sources)) == self._read:
+        if (state := beat.stamp(_REREAD_S)) == self._read:
             return
         self._title.show(await read(places.name, cell))
         counts = next((one for one in await read(history.by_week, cell) if one.week == self._week), None)

@@ -9,7 +9,7 @@ from tocsin.web.dashboard import words
 from tocsin.web.dashboard.kit import div, span, tag
 from tocsin.web.service.history import History
 
-_TEXT = {"color": "var(--soft)", "fontSize": "0.8rem", "fontFamily": "inherit"}
+_TEXT = {"color": "var(--soft)"}
 _KEY = {"above": "above the band", "within": "within it", "band": "expected band", "missing": "no data"}
 
 
@@ -37,19 +37,20 @@ def _options(history: History) -> dict[str, object]:
     times = [words.brief_moment(at.start_ms, history.window_h < 24) for at in points]
     return {
         "animation": False,
-        "grid": {"left": 2, "right": 6, "top": 8, "bottom": 2, "containLabel": True},
+        "grid": {"left": "8%", "right": "1%", "top": "7%", "bottom": "17%", "outerBoundsMode": "none"},
         "tooltip": {"trigger": "axis", "renderMode": "richText", "confine": True},
         "xAxis": {
             "type": "category",
             "data": times,
             "axisTick": {"show": False},
             "axisLine": {"lineStyle": {"color": "var(--edge)"}},
-            "axisLabel": _TEXT | {"interval": len(points) // 4, "alignMinLabel": "left", "fontSize": 11},
+            "axisLabel": _TEXT
+            | {"interval": len(points) // (4 if history.window_h == 24 else 3), "alignMinLabel": "left"},
         },
         "yAxis": {
             "minInterval": 1,
             "splitNumber": 3,
-            "axisLabel": _TEXT | {"fontSize": 11},
+            "axisLabel": _TEXT,
             "splitLine": {"lineStyle": {"color": "var(--line)"}},
         },
         "series": [
@@ -63,7 +64,7 @@ def _options(history: History) -> dict[str, object]:
 
 def chart(history: History) -> None:
     span_h = "day" if history.window_h == 24 else "hour" if history.window_h == 1 else f"{history.window_h} hours"
-    title = f"{words.signal(history.signal)}: voices per {span_h}, here and next door"
+    title = f"{words.signal(history.signal)}: voices per {span_h}, with neighbouring cells"
     tag("h3", "", title)
     if not any(at.voices is not None for at in history.points):
         tag("p", "soft", "No feed covered this period, so there is nothing to compare.")

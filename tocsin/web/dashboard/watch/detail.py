@@ -1,5 +1,7 @@
 """The panel for whatever is selected."""
 
+import asyncio
+
 from tocsin.alerts.incident import Incident
 from tocsin.web.dashboard import kit
 from tocsin.web.dashboard.canvas import Point, Shape
@@ -15,10 +17,12 @@ class Detail:
     def __init__(self, frame: Frame, go: Go) -> None:
         self._frame, self._go = frame, go
         self._subject: object = None
+        self._picked: object = None
         self._sheet: AlertDetail | CellDetail | None = None
         self._alert: Incident | None = None
         self._where: tuple[list[Shape], Point | None] = [], None
-        self._element = kit.tag("aside", "detail", aria_label="Details")
+        self._element = kit.tag("aside", "detail", aria_label="Details", tabindex=-1)
+        self._loading = asyncio.Lock()
 
     def _missing(self, title: str, advice: str) -> None:
         with sheet.heading(self._go):
@@ -33,6 +37,10 @@ class Detail:
         if (subject := (address.alert, alert is None, cell)) != self._subject:
             grid = await self._frame.read(lambda site: site.store.grid())
             self._subject, self._sheet, self._where = subject, None, ([], None)
+            self._loading = asyncio.Lock()
+            if (picked := (address.alert, address.cell)) != self._picked:
+                self._picked = picked
+                kit.call(self._element, "focus()")
             kit.set_attributes(self._element, data_tone=alert.kind if alert else self._frame.tone(signal))
             with self._element.clear():
                 if alert:
@@ -56,7 +64,9 @@ class Detail:
 
     async def load(self, beat: Beat) -> None:
         """The slow part, which nothing else should wait for."""
-        if isinstance(self._sheet, CellDetail):
-            await self._sheet.load(beat)
-        elif self._sheet and self._alert:
-            await self._sheet.load(self._alert, beat.now_ms)
+        shown, alert = self._sheet, self._alert
+        async with self._loading:
+            if isinstance(shown, CellDetail):
+                await shown.load(beat)
+            elif shown and alert:
+                await shown.load(alert, beat.now_ms)

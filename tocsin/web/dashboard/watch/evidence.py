@@ -40,7 +40,7 @@ class Evidence:
                 tag("p", "soft", "No text is kept: none was flagged, or it has expired or been deleted.")
         self._list()
         if self._open:
-            self._posts.client.run_javascript(f"getHtmlElement({self._toggler.id}).scrollIntoView()")
+            kit.call(self._toggler, "scrollIntoView()")
 
     def _list(self) -> None:
         with self._posts:

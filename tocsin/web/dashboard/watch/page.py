@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from nicegui import ui
 from nicegui.events import KeyEventArguments
 
-from tocsin.alerts.incident import Incident
+from tocsin.alerts.incident import Incident, Status
 from tocsin.web.dashboard import alerts, kit
 from tocsin.web.dashboard.frame import Frame
 from tocsin.web.dashboard.pulse import Beat
@@ -17,7 +17,7 @@ from tocsin.web.dashboard.watch.detail import Detail
 from tocsin.web.dashboard.watch.queue import Queue
 from tocsin.web.dashboard.watch.timeline import Timeline
 
-_RESHADE_MS = 10_000
+_RESHADE_S = 10
 
 
 class Watch:
@@ -34,6 +34,7 @@ class Watch:
             self._detail = Detail(frame, self.go)
         ui.keyboard(self._key, repeating=False, ignore=["input", "select", "textarea"])
         frame.follow(self._follow)
+        frame.follow(self._load_detail)
 
     def _alert(self, beat: Beat) -> Incident | None:
         return beat.alerts.get(self._address.alert or "")
@@ -42,7 +43,7 @@ class Watch:
         if self._address.week in beat.calendar.weeks:
             return self._address.week
         alert = self._alert(beat)
-        if alert and not alerts.is_open(alert) and alerts.week_of(alert) in beat.calendar.weeks:
+        if alert and alert.status is not Status.OPEN and alerts.week_of(alert) in beat.calendar.weeks:
             return alerts.week_of(alert)
         return beat.home_week
 
@@ -51,20 +52,19 @@ class Watch:
         wanted = (self._address.signal, chosen and chosen.signal, *self._frame.site.settings.report_signals, *signals)
         return next((signal for signal in wanted if signal and signal in signals), "")
 
+    def _with_consequences(self, changes: dict[str, object], beat: Beat) -> dict[str, object]:
+        """An alert turns the map to its own week and signal. They stay when it is closed, until others are chosen."""
+        if changes.get("alert"):
+            return changes | {"cell": None, "week": None, "signal": None}
+        week, to_the_present = self._week(beat), changes.get("week", "") is None
+        if self._address.alert and ("alert" in changes or "cell" in changes or to_the_present):
+            stay = {"week": None if week == beat.home_week else week, "signal": self._signal(beat)}
+            return stay | changes | {"alert": None}
+        return changes
+
     async def go(self, **changes: object) -> None:
         before, beat = self._address, self._beat
-        if changes.get("alert"):
-            # The map turns to the alert's own week and signal.
-            changes |= {"cell": None, "week": None, "signal": None}
-        elif beat and before.alert and (changes.get("cell") or "alert" in changes):
-            # On an archive, or for a cell, the map stays as the alert left it. A live watch returns to the present.
-            stay = (
-                {"week": self._week(beat), "signal": self._signal(beat)}
-                if beat.is_archive or changes.get("cell")
-                else {}
-            )
-            changes |= {"alert": None, **stay}
-        self._address = replace(before, **changes)
+        self._address = replace(before, **(self._with_consequences(changes, beat) if beat else changes))
         # The button that was clicked may be gone before this ends.
         with self._frame.main:
             if self._address != before:
@@ -72,6 +72,8 @@ class Watch:
             if beat and changes.get("alert") and (alert := self._alert(beat)) and alert.lat is not None:
                 self._atlas.centre((alert.lat, alert.lon or 0))
             await self._draw()
+            if beat:
+                await self._detail.load(beat)
 
     async def _follow(self, beat: Beat) -> None:
         self._beat = beat
@@ -80,6 +82,11 @@ class Watch:
             ui.page_title(title)
             self._title = title
         await self._draw()
+
+    async def _load_detail(self, beat: Beat) -> None:
+        async with self._drawing:  # so that the first beat finds what a link selects
+            pass
+        await self._detail.load(beat)
 
     async def _draw(self) -> None:
         async with self._drawing:
@@ -90,11 +97,11 @@ class Watch:
             self._timeline.show(beat, week)
             outline, centre = await self._detail.select(address, alert, week, signal)
             if week and signal:
-                await self._atlas.shade(beat.calendar.signals, signal, address.view, week, beat.now_ms // _RESHADE_MS)
+                stamp = beat.stamp(_RESHADE_S), len(beat.alerts)
+                await self._atlas.shade(beat.calendar.signals, signal, address.view, week, stamp)
             if layer := self._atlas.layer:
                 self._timeline.show_coverage(week or "", layer.hours_covered)
             await self._atlas.mark(alerts.of_week(beat.alerts.values(), week), address.alert, outline, centre)
-        await self._detail.load(beat)
 
     async def _key(self, event: KeyEventArguments) -> None:
         if not event.action.keydown or event.modifiers.ctrl or event.modifiers.meta:

@@ -2,14 +2,14 @@
 
 from collections import Counter
 
-from tocsin.alerts.incident import Incident, Kind
+from tocsin.alerts.incident import Incident, Kind, Status
 from tocsin.web.dashboard import alerts, kit, words
 from tocsin.web.dashboard.kit import Region, Switch, div, span, tag
 from tocsin.web.dashboard.pulse import Beat
 from tocsin.web.dashboard.watch.address import Address, Go, Scope
 
 _PAGE = 40
-_SCOPES = {"open": "Open", "week": "This week", "all": "All"}
+_SCOPES = {"open": "Open", "week": "Week", "all": "All"}
 _KINDS: dict[str, str] = {Kind.REPORT: "Reports", Kind.WARNING: "Warnings", Kind.FEED: "Feeds"}
 _NO_ALL_CLEAR = "That is no all-clear: Tocsin hears only what is posted."
 
@@ -22,10 +22,14 @@ def _summary(shown: tuple[Incident, str]) -> None:
         alerts.severity(alert)
     with span("line"):
         span("event", words.WORDING.event(alert))
-        alerts.badges(alert)
+        alerts.badges(alert, unless=Status.CLOSED)
     with span("line soft"):
         span("", words.surge(alert))
         span("age", age)
+
+
+def _group(alert: Incident) -> str:
+    return "Open" if alerts.is_open(alert) else "Closed" if alerts.stands(alert) else "Set aside"
 
 
 def _nothing(reason: str | None) -> None:
@@ -52,7 +56,9 @@ class Queue:
                 self._nothing = Region(div(), _nothing)
                 self._more = kit.button("Show more", self._show_more, "action more")
                 self._more.visible = False
-            tag("p", "caveat", "Alerts and scores are unverified model output.")
+            with div("caveat"):
+                tag("p", "", "Alerts and scores are unverified model output.")
+                kit.prose("`j` `k` alerts `,` `.` weeks `f` find `Esc` close", "keys")
 
     async def _filter(self, kind: str) -> None:
         await self._go(kind=None if kind == self._kind else Kind(kind))
@@ -72,6 +78,7 @@ class Queue:
         scope: Scope = address.queue or ("all" if beat.is_archive else "open")
         kinds, self._kind = Counter(alert.kind for alert in scopes[scope]), address.kind
         self._scopes.show(scope, {name: len(listed) for name, listed in scopes.items()})
+        self._scopes.buttons["week"].text = f"Week {int(week[-2:])}" if week else "Week"
         self._kinds.show(address.kind or "", {kind: kinds[kind] for kind in Kind})
         self.listed = alerts.by_urgency(alert for alert in scopes[scope] if address.kind in (None, alert.kind))
         self._list_rows(self.listed[: self._limit], address.alert, beat.now_ms)
@@ -90,6 +97,8 @@ class Queue:
             if self._list.default_slot.children[position] is not row:
                 row.move(target_index=position)
             if alert.id == selected and not row.props.get("aria-current"):
-                row.client.run_javascript(f"getHtmlElement({row.id})?.scrollIntoView({{block: 'nearest'}})")
-            kit.set_attributes(row, aria_current=alert.id == selected, data_stands=alerts.stands(alert))
+                kit.call(row, "scrollIntoView({block: 'nearest'})")
+            elif not selected and row.props.get("aria-current"):
+                kit.call(row, "focus({preventScroll: true})")
+            kit.set_attributes(row, aria_current=alert.id == selected, data_group=_group(alert))
             summary.show((alert, words.ago(alert.raised_ms, now_ms)))

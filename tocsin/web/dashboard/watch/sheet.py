@@ -14,6 +14,4 @@ def heading(go: Go) -> kit.Tag:
 
 
 def coordinated(share: float | None) -> None:
-    kit.figure(
-        "unknown" if share is None else f"{share:.0%}", "of posts look coordinated", "doubt" * ((share or 0) >= 0.3)
-    )
+    kit.figure("unknown" if share is None else f"{share:.0%}", "coordinated", "doubt" * ((share or 0) >= 0.3))
