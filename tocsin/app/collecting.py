@@ -23,11 +23,11 @@ from tocsin.store.store import Store
 from tocsin.store.upkeep import oldest_open_week
 from tocsin.streams.collectors.base import Chunk, Collector
 from tocsin.streams.collectors.file import FileCollector
-from tocsin.streams.intake import anonymised
+from tocsin.streams.intake import anonymised, untimely
 from tocsin.streams.items import Entry, Item
 from tocsin.streams.rejects import Rejects, expire_rejects
 from tocsin.tables import BadRow
-from tocsin.weeks import HOUR_MS, now_ms, week_of_hour
+from tocsin.weeks import HOUR_MS, now_ms
 
 Sink = Callable[[Batch], object]
 """Returns only once the batch is durable."""
@@ -76,22 +76,12 @@ class Feeder:
         self._save_at = 0.0
         health.expect(collector.name)
 
-    def _untimely(self, item: Item, now: int, oldest: str) -> RowError | None:
-        """Either kind would mark hours as covered that the feed never saw."""
-        if not isinstance(item, Entry):
-            return None
-        if item.time_ms > now + HOUR_MS:
-            return RowError("future-dated", "check the clock, and that its time has a zone")
-        if week_of_hour(item.time_ms // HOUR_MS) < oldest:
-            return RowError("sealed week", f"live posts before {oldest} are refused. Load history with `tocsin replay`")
-        return None
-
     def _usable(self, chunk: Chunk, now: int) -> list[Item]:
         oldest = oldest_open_week(now, self._settings.seal_after_days)
         refused = [(bad.raw, RowError(bad.reason, bad.detail)) for bad in chunk.bad]
         items = []
         for item in chunk.items:
-            if error := self._untimely(item, now, oldest):
+            if error := untimely(item, now, oldest):
                 refused.append(("", error))  # it is no mystery, so nothing of the post needs keeping
             else:
                 items.append(item)

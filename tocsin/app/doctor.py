@@ -91,7 +91,9 @@ def _feeds(settings: Settings) -> Findings:
 
 def _detector(settings: Settings) -> Findings:
     with parts.store(settings) as store:
-        running, live, weeks = is_held(store, watch.JOB), bool(feeds(store)), store.weeks()
+        running, weeks = is_held(store, watch.JOB), store.weeks()
+        # Posts that come through the API have no collector.
+        live = feeds(store) or week_of_hour(now_ms() // HOUR_MS) in weeks.keys() - store.replayed()
     if running or not live:
         yield True, "a detector is running" if running else "none is needed without a live source"
     else:

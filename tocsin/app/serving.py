@@ -1,5 +1,6 @@
 """Wires the web server to the store, the gazetteer and the pipeline. Each is loaded when a request first needs it."""
 
+import logging
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -12,7 +13,7 @@ from tocsin.alerts.delivery.desk import Desk
 from tocsin.alerts.delivery.settings import load_delivery_settings
 from tocsin.app import doctor, parts, wiring
 from tocsin.app.upkeep import keep_up
-from tocsin.errors import UnavailableError
+from tocsin.errors import InputError, UnavailableError
 from tocsin.records import Batch
 from tocsin.settings import Settings
 from tocsin.store.store import Store
@@ -21,6 +22,7 @@ from tocsin.web.app import create_app
 from tocsin.web.memo import Memo
 from tocsin.web.metrics import Situation
 from tocsin.web.server import Server, bound
+from tocsin.web.service.broadcast import Broadcast
 from tocsin.web.site import Check, Sink, Site
 from tocsin.web.tokens import Keyring
 
@@ -29,9 +31,17 @@ T = TypeVar("T")
 _CHECKS = ("kafka", "dead letters", "alerts", "subscriptions")
 _CHECK_EVERY_S = 15
 
+log = logging.getLogger(__name__)
+
 
 def _once(make: Callable[[], T]) -> Callable[[], T]:
-    return partial(Memo[T]().get, make)
+    def made() -> T:
+        try:
+            return make()
+        except InputError as error:  # the operator's, not the client's
+            raise UnavailableError(f"The server is not set up for this. {error}") from None
+
+    return partial(Memo[T]().get, made)
 
 
 def _own_sink(store: Store, settings: Settings, stop: threading.Event, stack: ExitStack) -> Sink:
@@ -44,6 +54,7 @@ def _own_sink(store: Store, settings: Settings, stop: threading.Event, stack: Ex
             return stack.enter_context(wiring.cluster(settings, Patience())).publish
         pipeline = wiring.pipeline(settings, writer, parts.scorer(settings), Patience())
         threading.Thread(target=keep_up, args=(store, settings, stop), daemon=True).start()
+        log.info("Taking posts. They raise alerts only while `tocsin run` or `tocsin worker alerts` runs.")
         return pipeline.store
 
     def sink(batch: Batch) -> Counter[str] | None:
@@ -65,6 +76,7 @@ def open_site(store: Store, settings: Settings, stop: threading.Event, sink: Sin
         keyring=Keyring(store, settings),
         weeks=WeekTables(store),
         desk=Desk(store, load_delivery_settings(), settings.report_signals + settings.warning_signals),
+        broadcast=Broadcast(store),
         atlas=_once(lambda: parts.locator(settings).atlas()),
         name=lambda lat, lon: policy().name(lat, lon),
         hasher=_once(partial(parts.hasher, settings)),

@@ -101,3 +101,10 @@ def end(store: Store, stream: Stream) -> str:
     """The cursor after which only new entries come."""
     last = store.call("XREVRANGE", stream, "+", "-", "COUNT", 1)
     return str(last[0][0].decode()) if last else START
+
+
+def resumes(store: Store, stream: Stream, cursor: str) -> bool:
+    """Whether the stream still has all that came after the cursor."""
+    if cursor == START:
+        return bool(store.call("XLEN", stream) < STREAM_LENGTH)
+    return bool(store.call("XRANGE", stream, cursor, cursor))

@@ -1,5 +1,7 @@
 """How many posts each source brought in each hour, placed or not."""
 
+from collections.abc import Container
+
 import msgspec
 
 from tocsin.store import keys
@@ -15,9 +17,12 @@ return cmsgpack.pack(posts)
 """
 
 
-def volumes(store: Store, week: str) -> dict[str, dict[int, int]]:
+def volumes(store: Store, week: str, only: Container[int] | None = None) -> dict[str, dict[int, int]]:
     """By source, and by each hour of the week that it covered."""
-    coverage = store.coverage(week)
+    coverage = {
+        source: [hour for hour in hours if only is None or hour in only]
+        for source, hours in store.coverage(week).items()
+    }
     feeds = [(hour, source) for source, hours in coverage.items() for hour in hours]
     names = [keys.replayed_volumes(week), *(keys.volume(*feed) for feed in feeds)]
     packed = store.call("EVAL", _VOLUMES, len(names), *names, *(f"{hour}:{source}" for hour, source in feeds))

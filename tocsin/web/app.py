@@ -12,16 +12,15 @@ from fastapi.telemetry import TelemetryConfig
 
 from tocsin.errors import TocsinError
 from tocsin.web import probes, signin
-from tocsin.web.api import ROUTERS
+from tocsin.web.api import alerts, cap, cells, context, events, oversight, posts, review, subscriptions
 from tocsin.web.api.shapes import Problem
 from tocsin.web.gate import Gate
-from tocsin.web.responses import problem, refusal
+from tocsin.web.responses import MAX_BODY_BYTES, TOO_LARGE, problem, refusal
 from tocsin.web.site import Site
 
 Dashboard = Callable[[FastAPI, Site], None]
 """Adds its pages to an application that has every path but the API's."""
 
-MAX_BODY_BYTES = 5_000_000
 _NO_TELEMETRY = TelemetryConfig(tracing=False, metrics=False, logs=False, auto_configure=False)
 _ABOUT = "Early warning of collective violence. Scores and alerts are unverified model output. Times are UTC."
 
@@ -29,8 +28,10 @@ _ABOUT = "Early warning of collective violence. Scores and alerts are unverified
 def _invalid(request: Request, error: RequestValidationError) -> Response:
     """FastAPI's own answer would repeat the input, which may be a secret."""
     first = error.errors()[0]
-    where = ".".join(map(str, first["loc"][1:])) if first["type"] != "json_invalid" else ""
-    return problem(422, f"{where or 'The body'}: {first['msg'].removeprefix('Value error, ').rstrip('.')}.")
+    if first["type"] == "json_invalid" or first["loc"] == ("body",):
+        return problem(422, "The body is not a JSON object. Send one, with `Content-Type: application/json`.")
+    where = ".".join(map(str, first["loc"][1:]))
+    return problem(422, f"{where}: {first['msg'].removeprefix('Value error, ').rstrip('.')}.")
 
 
 def _api(site: Site) -> FastAPI:
@@ -50,11 +51,12 @@ def _api(site: Site) -> FastAPI:
     api.state.site = site
     api.exception_handler(TocsinError)(lambda request, error: refusal(error))
     api.exception_handler(RequestValidationError)(_invalid)
+    api.exception_handler(413)(lambda request, error: problem(413, TOO_LARGE))
     api.add_middleware(GZipMiddleware, compresslevel=1)
     # The gate checks the token. This only has the schema say so.
     described = [Depends(HTTPBearer(auto_error=False, scheme_name="token"))]
-    for router in ROUTERS:
-        api.include_router(router, prefix="/api/v1", dependencies=described)
+    for routes in (cells, alerts, events, cap, review, context, subscriptions, posts, oversight):
+        api.include_router(routes.router, prefix="/api/v1", dependencies=described)
     api.include_router(probes.router)
     api.include_router(signin.router)
     api.add_route("/openapi.json", lambda request: JSONResponse(api.openapi()), include_in_schema=False)

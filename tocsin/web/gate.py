@@ -14,11 +14,11 @@ from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from tocsin.agents.failures import cause
-from tocsin.errors import TocsinError, UnavailableError
+from tocsin.errors import StoreError, TocsinError, UnavailableError
 from tocsin.web import headers, origins
 from tocsin.web.access import LOCAL, Caller, Right
-from tocsin.web.errors import DeniedError, UnknownCallerError
-from tocsin.web.responses import refusal
+from tocsin.web.errors import DeniedError, TooLargeError, UnknownCallerError
+from tocsin.web.responses import MAX_BODY_BYTES, NO_STORE, TOO_LARGE, problem, refusal
 from tocsin.web.site import Site
 
 COOKIE = "tocsin_session"
@@ -73,8 +73,11 @@ class Gate:
 
     async def _admit(self, request: HTTPConnection, for_api: bool) -> None:
         site, path = self._site, request.scope["path"]
-        if problem := origins.wrong_host(request, site.settings) or origins.wrong_origin(request, site.settings):
-            raise DeniedError(problem)
+        if reason := origins.wrong_host(request, site.settings) or origins.wrong_origin(request, site.settings):
+            raise DeniedError(reason)
+        # A body of unstated length is cut off by the application, once it has read as much.
+        if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
+            raise TooLargeError(TOO_LARGE)
         if path in _PUBLIC or (path == "/metrics" and self._is_scraper(request)):
             return
         if not (caller := await run_in_threadpool(identify, site, request)):
@@ -90,7 +93,7 @@ class Gate:
         if isinstance(error, UnknownCallerError) and not for_api and scope["method"] == "GET":
             back = quote(scope["path"]).encode() + (b"?" + scope["query_string"] if scope["query_string"] else b"")
             return RedirectResponse(f"/signin?next={quote(back, safe='')}", 303)
-        return refusal(error)
+        return problem(503, NO_STORE) if isinstance(error, UnavailableError | StoreError) else refusal(error)
 
     def _while_admitted(self, request: HTTPConnection, receive: Receive, send: Send) -> Receive:
         """A websocket ends with its token: at its next message, or within a second."""

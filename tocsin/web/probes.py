@@ -5,6 +5,7 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
 from tocsin.errors import TocsinError, UnavailableError
 from tocsin.web.api.needs import TheSite
+from tocsin.web.responses import NO_STORE
 
 router = APIRouter(tags=["health"])
 
@@ -14,8 +15,8 @@ def healthz(site: TheSite) -> dict[str, str]:
     """200 whenever the store answers. It needs no token, and says nothing of the feeds."""
     try:
         site.store.identity()
-    except TocsinError:  # whose message has the store's address
-        raise UnavailableError("The store does not answer. Run `tocsin doctor`.") from None
+    except TocsinError:
+        raise UnavailableError(NO_STORE) from None
     return {"status": "ok"}
 
 

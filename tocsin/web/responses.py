@@ -6,6 +6,11 @@ from tocsin.alerts.delivery.desk import UnknownIdError
 from tocsin.errors import InputError, StoreError, TocsinError
 from tocsin.web.errors import BusyError, DeniedError, NotFoundError, TooLargeError, UnknownCallerError
 
+MAX_BODY_BYTES = 5_000_000
+TOO_LARGE = f"A request may have {MAX_BODY_BYTES // 10**6} MB. Send less at a time."
+NO_STORE = "The store does not answer. Run `tocsin doctor`."
+"""For a caller who may be a stranger, in place of a message with the store's address."""
+
 _STATUSES: dict[type, int] = {
     UnknownCallerError: 401,
     DeniedError: 403,

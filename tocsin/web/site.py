@@ -17,6 +17,8 @@ from tocsin.store.store import Store
 from tocsin.store.week_tables import WeekTables
 from tocsin.streams.hashing import Hasher
 from tocsin.web.memo import Memo
+from tocsin.web.service.broadcast import Broadcast
+from tocsin.web.slots import Slots
 from tocsin.web.tokens import Keyring
 
 Sink = Callable[[Batch], Counter[str] | None]
@@ -39,6 +41,7 @@ class Site:
     keyring: Keyring
     weeks: WeekTables
     desk: Desk
+    broadcast: Broadcast
     atlas: Callable[[], Atlas]
     name: Namer
     hasher: Callable[[], Hasher]
@@ -47,3 +50,5 @@ class Site:
     registry: CollectorRegistry = field(default_factory=CollectorRegistry)
     """What `/metrics` shows beside the process's own."""
     campaigns: Memo[list[Summary]] = field(default_factory=lambda: Memo(60))
+    uploads: Slots = field(default_factory=lambda: Slots(32, "uploads"))
+    streams: Slots = field(default_factory=lambda: Slots(100, "event streams"))

@@ -1,17 +1,27 @@
 """What routes ask for: the site, a caller with a right, and the parameters that several of them share."""
 
 from datetime import UTC, datetime, timedelta
+from enum import IntEnum
 from typing import Annotated, Any
 
 from fastapi import Depends, Query, Request
 from pydantic import AfterValidator
 
+from tocsin.alerts.counting import WINDOWS_H
 from tocsin.web.access import Caller, Right, caller_of
 from tocsin.web.site import Site
 from tocsin.weeks import parse_week
 
+STREAM_CURSOR = "[1-9][0-9]{0,14}-[0-9]{1,15}"
+
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _YEARS = range(1971, 3000)
+
+
+class Window(IntEnum):
+    """Hours."""
+
+    HOUR, QUARTER, DAY = WINDOWS_H
 
 
 async def _site(request: Request) -> Site:

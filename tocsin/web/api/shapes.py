@@ -34,9 +34,27 @@ class Problem(Shape):
     """The cause and the remedy."""
 
 
-class Page(Shape, Generic[T]):
+class Page(BaseModel, Generic[T]):
     items: list[T]
     next: str | None = Field(description="Pass it as `cursor` for the next page. Null on the last.")
+
+
+class Point(Shape):
+    """A window. Its figures are null if no source covered it, which is not the same as calm."""
+
+    start: Time = Field(validation_alias="start_ms")
+    voices: int | None
+    expected: float | None
+    low: int | None
+    high: int | None
+    """Chance stays between these in 99 windows of 100."""
+
+
+class Series(Shape):
+    cell: int
+    signal: str
+    window_h: int
+    points: list[Point]
 
 
 def bad_cursor() -> InputError:

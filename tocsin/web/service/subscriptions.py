@@ -6,12 +6,20 @@ from tocsin.alerts.delivery.subscription import Origin, Subscription, Wish
 from tocsin.web import audit
 from tocsin.web.access import Caller, Right
 from tocsin.web.audit import Action
+from tocsin.web.errors import NotFoundError
 from tocsin.web.site import Site
 
 
 def listed(site: Site, caller: Caller) -> list[listing.Summary]:
     caller.need(Right.SUBSCRIBE)
     return site.desk.subscriptions()
+
+
+def one(site: Site, caller: Caller, subscription: str) -> listing.Summary:
+    for found in listed(site, caller):
+        if found.id == subscription:
+            return found
+    raise NotFoundError("No subscription has that id. The list of subscriptions has those that there are.")
 
 
 def notifications(site: Site, caller: Caller, subscription: str) -> list[listing.Notification]:
