@@ -1,7 +1,7 @@
 """What is happening where. Each query takes a maximum, because every copy of the server reports the same store."""
 
 from grafana_foundation_sdk.builders import dashboard
-from grafana_foundation_sdk.models.dashboard import VariableRefresh
+from grafana_foundation_sdk.models.dashboard import VariableOption, VariableRefresh
 
 from tocsin.web.grafana.panels import BAD, GOOD, SOURCE, WARN, board, chart, chart_of_places, figure, listing
 from tocsin.web.metrics import MOST_ALERTS, MOST_CELLS
@@ -13,11 +13,10 @@ _ALERT = ("severity", "kind", "signal", "place", "country", "verdict", "id")
 
 def situation() -> dashboard.Dashboard:
     signal = dashboard.QueryVariable("signal").label("Signal").datasource(SOURCE)
+    signal.query("label_values(tocsin_week_voices, signal)").refresh(VariableRefresh.ON_TIME_RANGE_CHANGED)
     return (
         board("tocsin-situation", "Tocsin: situation", _UNVERIFIED, "24h")
-        .with_variable(
-            signal.query("label_values(tocsin_week_voices, signal)").refresh(VariableRefresh.ON_TIME_RANGE_CHANGED)
-        )
+        .with_variable(signal.current(VariableOption(text="violence", value="violence")))
         .with_panel(
             figure(
                 "Alerts to review",
