@@ -6,7 +6,8 @@ import rasterio
 import rioxarray  # noqa: F401  (adds .rio)
 import xarray as xr
 
-from tests.support import MODEL, ms, scored, write
+from tests.export.world import ALEPPO, SYRIA, at
+from tests.support import MODEL, ms, write
 from tocsin.alerts.campaigns.share import weekly_shares
 from tocsin.errors import InputError
 from tocsin.export.cube import Cube
@@ -14,14 +15,8 @@ from tocsin.export.output import export, manifest_path
 from tocsin.geo.grid import Grid
 from tocsin.records import ModelInfo, Unplaced, UnplacedPost
 
-SYRIA = "35.5,32.3,42.5,37.4"
-ALEPPO = 36.2021, 37.1343
 CHANNELS = ["posts", "authors"] + [f"{s}_{m}" for s in ("violence", "airstrike") for m in ("mean", "flagged", "voices")]
-CHANNELS += ["coordinated_share"]
-
-
-def at(point, key=1, **fields):
-    return scored(key, cell=Grid().cell(*point), **fields)
+CHANNELS += ["coordinated_share", "coverage"]
 
 
 def open_with_rasterio(out):
@@ -69,7 +64,7 @@ def test_the_tensor_tells_missing_from_calm(store, writer, tmp_path):
     export(Cube(store, weekly_shares, SYRIA), tmp_path / "out.zarr")
 
     features = xr.open_zarr(tmp_path / "out.zarr", chunks=None, decode_coords="all").features
-    assert features.sizes == {"time": 3, "channel": 9, "y": 102, "x": 140}
+    assert features.sizes == {"time": 3, "channel": 10, "y": 102, "x": 140}
     assert features.rio.crs.to_epsg() == 4326
     assert features.channel.values.tolist() == CHANNELS
     assert features.time.dt.strftime("%F").values.tolist() == ["2015-11-09", "2015-11-16", "2015-11-23"]
@@ -77,10 +72,10 @@ def test_the_tensor_tells_missing_from_calm(store, writer, tmp_path):
     nan = np.nan
     np.testing.assert_allclose(
         features.sel(y=ALEPPO[0], x=ALEPPO[1], method="nearest"),
-        [[2, 2, 0.8, 2, 2, 0.35, 1, 1, 0], [nan] * 9, [1, 1, 0.25, 0, 0, nan, nan, nan, nan]],
+        [[2, 2, 0.8, 2, 2, 0.35, 1, 1, 0, 1 / 168], [nan] * 9 + [0], [1, 1, 0.25, 0, 0, nan, nan, nan, nan, 1 / 168]],
     )
-    np.testing.assert_equal(features.values[0, :, 0, 0], [0, 0, nan, 0, 0, nan, 0, 0, nan])
-    assert features[1].isnull().all()
+    np.testing.assert_equal(features.values[0, :-1, 0, 0], [0, 0, nan, 0, 0, nan, 0, 0, nan])
+    assert features[1, :-1].isnull().all()
 
     manifest = json.loads(manifest_path(tmp_path / "out.zarr").read_text())
     assert manifest["grid"]["bbox"] == [35.5, 32.3, 42.5, 37.4]
@@ -160,9 +155,9 @@ def test_a_bad_box_is_refused(store, writer, bbox):
         Cube(store, weekly_shares, bbox)
 
 
-def test_an_empty_or_enormous_export_is_refused(store, writer):
+def test_an_empty_or_enormous_export_is_refused(store, writer, tmp_path):
     with pytest.raises(InputError, match="no posts to export"):
         Cube(store, weekly_shares)
     write(writer, [at(ALEPPO), at(ALEPPO, 2, when="1975-01-01T00:00")])
     with pytest.raises(InputError, match="the limit is"):
-        Cube(store, weekly_shares, "-180,-90,180,90")
+        export(Cube(store, weekly_shares, "-180,-90,180,90"), tmp_path / "out.zarr")

@@ -13,6 +13,7 @@ from tocsin.cli import (
     dead_letters,
     demo,
     doctor,
+    export,
     gazetteer,
     grafana,
     posts,
@@ -35,7 +36,7 @@ app = typer.Typer(
 app.command()(demo.demo)
 app.command()(replay.replay)
 app.command()(results.cells)
-app.command()(results.export)
+app.command()(export.export)
 app.command()(posts.locate)
 app.command()(posts.score)
 app.add_typer(alerts.app, name="alerts", rich_help_panel="Alerts")

@@ -55,6 +55,9 @@ class Events:
     def dates(self) -> str:
         return f"{date_of(self.days[0])} to {date_of(self.days[-1])}"
 
+    def describe(self) -> dict[str, object]:
+        return {"file": Path(self.name).name, "dates": self.dates(), "kept": len(self), "dropped": self.dropped}
+
     def account(self) -> str:
         dropped = ", ".join(f"{reason} {count:,}" for reason, count in self.dropped.items()) or "nothing"
         unused = ", ".join(rule for rule in Filter if rule not in self.dropped)

@@ -2,15 +2,22 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
 
 from tocsin.errors import InputError
+from tocsin.export.raster import WGS84, Raster, Spread
+from tocsin.geo.columns import Array
 from tocsin.geo.grid import Grid, parse_box
 
-CRS = "EPSG:4326"
+GLOBE = "-180,-90,180,90"
 
 
 @dataclass(frozen=True)
-class Frame:
+class Frame(Raster):
+    crs = WGS84
+
     grid: Grid
     rows: range
     columns: range
@@ -25,7 +32,7 @@ class Frame:
     def around(cls, grid: Grid, cells: Iterable[int]) -> "Frame":
         positions = [grid.position(cell) for cell in set(cells)]
         if not positions:
-            raise InputError("No post was placed in these weeks, so there is no area to export. Pass --bbox.")
+            raise InputError("These weeks have no placed post to show, so there is no area to export. Pass --bbox.")
         rows, columns = zip(*positions, strict=True)
         return cls(grid, range(min(rows), max(rows) + 1), range(min(columns), max(columns) + 1))
 
@@ -34,26 +41,24 @@ class Frame:
         return len(self.rows), len(self.columns)
 
     @property
-    def bbox(self) -> tuple[float, float, float, float]:
-        """Across the antimeridian, east is above 180."""
-        south, west = self.grid.point(self.rows.start, self.columns.start)
-        north, east = self.grid.point(self.rows.stop, self.columns.stop)
-        return west, south, east, north
-
-    @property
     def geotransform(self) -> tuple[float, ...]:
-        """In GDAL's order."""
-        west, _, _, north = self.bbox
+        """Across the antimeridian, longitudes run on past 180."""
+        north, west = self.grid.point(self.rows.stop, self.columns.start)
         return west, self.grid.cell_deg, 0.0, north, 0.0, -self.grid.cell_deg
 
-    def latitudes(self) -> list[float]:
-        return [self.grid.point(row + 0.5, 0)[0] for row in reversed(self.rows)]
+    def _pixels_of(self, cells: Array) -> Array:
+        row, column = np.divmod(cells - 1, self.grid.columns)
+        y, x = self.rows.stop - 1 - row, (column - self.columns.start) % self.grid.columns
+        height, width = self.shape
+        return np.where((y >= 0) & (y < height) & (x < width), y * width + x, -1)
 
-    def longitudes(self) -> list[float]:
-        return [self.grid.point(0, column + 0.5)[1] for column in self.columns]
+    def pixels(self, lat: Array, lon: Array) -> Array:
+        return self._pixels_of(self.grid.cells(lat, lon))
 
-    def pixel(self, cell: int) -> tuple[int, int] | None:
-        """y and x, or None outside the frame."""
-        row, column = self.grid.position(cell)
-        x = (column - self.columns.start) % self.grid.columns
-        return (self.rows.stop - 1 - row, x) if row in self.rows and x < len(self.columns) else None
+    def spread(self, cells: Array, grid: Grid) -> Spread:
+        pixels = self._pixels_of(cells)
+        inside = np.flatnonzero(pixels >= 0)
+        return Spread(inside, pixels[inside], np.ones(len(inside)))
+
+    def describe(self) -> dict[str, Any]:
+        return {**super().describe(), "cell_deg": self.grid.cell_deg}

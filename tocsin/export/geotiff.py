@@ -1,5 +1,7 @@
 """One GeoTIFF for a week, with a named band for each channel."""
 
+import json
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -7,23 +9,25 @@ import rasterio
 from rasterio.transform import Affine
 from rasterio.windows import Window
 
-from tocsin.export.cube import TILE, Cube
-from tocsin.export.frame import CRS
+from tocsin.export.cube import Cube
+from tocsin.export.raster import TILE
 from tocsin.store.identity import EXERCISE_NOTICE
 
 
-def write_geotiff(cube: Cube, week: str, path: Path) -> None:
+def write(cube: Cube, weeks: Iterable[str], path: Path) -> None:
+    [week] = weeks
     _, bands, height, width = cube.shape
     layout = {"tiled": True, "blockxsize": TILE, "blockysize": TILE, "interleave": "band", "bigtiff": "if_safer"}
     packing = {"compress": "deflate", "zlevel": 1, "num_threads": "all_cpus"}
     transform = Affine.from_gdal(*cube.frame.geotransform)
+    tags = cube.about(week) | {"min_authors": cube.extras.min_authors}
     # GDAL only logs a failed write, as on a full disk, so it writes to memory and Python writes the file.
     with rasterio.Env(GDAL_CACHEMAX=64 << 20), rasterio.MemoryFile() as memory:
         with memory.open(
-            "GTiff", width, height, bands, CRS, transform, "float32", np.nan, **layout, **packing
+            "GTiff", width, height, bands, cube.frame.crs, transform, "float32", np.nan, **layout, **packing
         ) as image:
             image.descriptions = cube.channels
-            image.update_tags(week=week, hours_covered=cube.hours_covered[cube.weeks.index(week)])
+            image.update_tags(**{name: json.dumps(value).strip('"') for name, value in tags.items()})
             if cube.exercise:
                 image.update_tags(exercise="true", TIFFTAG_IMAGEDESCRIPTION=EXERCISE_NOTICE)
             for tile in cube.tiles(week):

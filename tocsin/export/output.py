@@ -1,72 +1,104 @@
 """Putting an export and its manifest in place, whole, over nothing but an earlier export."""
 
 import json
-from collections.abc import Callable, Iterable, Sequence
+import math
+import shutil
+from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import ExitStack
+from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from tocsin.errors import InputError
 from tocsin.export.cube import Cube
-from tocsin.files import replacing, scratch_beside
+from tocsin.files import replacing
 
 Track = Callable[[Sequence[str]], Iterable[str]]
 """Wraps the weeks, to show progress."""
+
+MAX_VALUES = 10**11
+_WRITERS = {".zarr": "zarr_store", ".tif": "geotiff", ".tiff": "geotiff", ".parquet": "parquet", ".geojson": "geojson"}
 
 
 def manifest_path(out: Path) -> Path:
     return out.with_name(f"{out.name}.manifest.json")
 
 
-def _is_export(folder: Path) -> bool:
-    attributes = folder / ".zattrs"
-    return folder.is_dir() and (
-        not any(folder.iterdir()) or (attributes.is_file() and b'"tocsin"' in attributes.read_bytes())
-    )
+def week_path(out: Path, week: str) -> Path:
+    return out.with_stem(f"{out.stem}_{week}")
 
 
-def _earlier_files(out: Path) -> list[str]:
+def format_of(out: Path) -> str:
+    if out.suffix.lower() not in _WRITERS:
+        raise InputError(f"{out} must end in .zarr (one tensor), .tif (a GeoTIFF a week), .parquet or .geojson.")
+    return _WRITERS[out.suffix.lower()]
+
+
+def read_manifest(out: Path) -> dict[str, Any]:
+    """Empty if there is none."""
     try:
-        return list(json.loads(manifest_path(out).read_bytes())["files"])
+        manifest = json.loads(manifest_path(out).read_bytes())
+        return {**manifest, "files": list(manifest["files"]), "weeks": list(manifest["weeks"])}
     except FileNotFoundError:
-        return []
+        return {}
     except (ValueError, LookupError, TypeError):
         raise InputError(f"{manifest_path(out)} is not Tocsin's, so it is left alone. Choose another name.") from None
 
 
-def _zarr(cube: Cube, out: Path, track: Track) -> list[Path]:
-    from tocsin.export.zarr_store import write_zarr
-
-    if out.exists() and not _is_export(out):
-        raise InputError(f"{out} exists and is not a Tocsin export, so it is left alone. Choose another name.")
-    with replacing(out) as draft:
-        write_zarr(cube, track(cube.weeks), draft)
-    return [out]
+def write_manifest(out: Path, manifest: dict[str, Any], files: Iterable[Path]) -> None:
+    with replacing(manifest_path(out)) as draft:
+        listed = {**manifest, "files": [path.name for path in files]}
+        draft.write_text(json.dumps(listed, indent=2) + "\n", encoding="utf-8")
 
 
-def _geotiffs(cube: Cube, out: Path, track: Track) -> list[Path]:
-    from tocsin.export.geotiff import write_geotiff
-
-    paths = {week: out.with_stem(f"{out.stem}_{week}") for week in cube.weeks}
-    earlier = _earlier_files(out)
-    with scratch_beside(out) as scratch:
-        for week in track(cube.weeks):
-            write_geotiff(cube, week, scratch / paths[week].name)
-        # A week left over from an earlier export would pass for part of this one.
-        for path in list(out.parent.iterdir()):
-            if path.name in earlier:
-                path.unlink()
-        return [(scratch / path.name).replace(path) for path in paths.values()]
+def _is_export(folder: Path) -> bool:
+    attributes = folder / ".zattrs"
+    return not any(folder.iterdir()) or (attributes.is_file() and b'"tocsin"' in attributes.read_bytes())
 
 
-_WRITERS = {".zarr": _zarr, ".tif": _geotiffs, ".tiff": _geotiffs}
+def _not_ours(path: Path) -> InputError:
+    return InputError(f"{path} exists and is not a Tocsin export, so it is left alone. Choose another name.")
+
+
+def remove(out: Path, names: Collection[str]) -> None:
+    """Of an earlier export, since a file that was left over would pass for part of the next."""
+    for path in [path for path in out.parent.iterdir() if path.name in names]:
+        if not path.is_dir():
+            path.unlink()
+        elif _is_export(path):
+            shutil.rmtree(path)
+
+
+def check_size(cube: Cube, out: Path) -> None:
+    if format_of(out) in ("zarr_store", "geotiff") and (size := math.prod(cube.shape)) > MAX_VALUES:
+        raise InputError(
+            f"{cube.weeks[0]} to {cube.weeks[-1]} over this area is {size:,} values, and the limit is "
+            f"{MAX_VALUES:,}. Narrow it with --bbox, --from or --to, or write .parquet."
+        )
+
+
+def write_part(cube: Cube, weeks: Iterable[str], path: Path, stack: ExitStack) -> None:
+    """It takes its place when `stack` ends well. Only its own format's libraries are imported."""
+    if path.is_dir() and not _is_export(path):
+        raise _not_ours(path)
+    import_module(f"tocsin.export.{format_of(path)}").write(cube, weeks, stack.enter_context(replacing(path)))
 
 
 def export(cube: Cube, out: Path, track: Track = iter) -> list[Path]:
     """Write the format that the suffix names, and return what was written beside the manifest."""
-    if not (write := _WRITERS.get(out.suffix.lower())):
-        raise InputError(f"{out} must end in .zarr, for one tensor, or .tif, for one GeoTIFF a week.")
+    check_size(cube, out)
     out.parent.mkdir(parents=True, exist_ok=True)
-    written = write(cube, out, track)
-    with replacing(manifest_path(out)) as draft:
-        manifest = {**cube.manifest(), "files": [path.name for path in written]}
-        draft.write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
+    earlier = read_manifest(out).get("files", [])
+    with ExitStack() as stack:
+        if format_of(out) == "geotiff":
+            written = [week_path(out, week) for week in cube.weeks]
+            for week, path in zip(track(cube.weeks), written, strict=True):
+                write_part(cube, [week], path, stack)
+        else:
+            if out.is_file() and out.stat().st_size and out.name not in earlier:
+                raise _not_ours(out)
+            written = [out]
+            write_part(cube, track(cube.weeks), out, stack)
+    write_manifest(out, cube.manifest(), written)
+    remove(out, set(earlier) - {path.name for path in written})
     return written

@@ -1,0 +1,88 @@
+import json
+import subprocess
+
+import pytest
+import rasterio
+
+from tests.export.world import ALEPPO, HOMS, SYRIA, at
+from tests.support import ms, write
+from tocsin.alerts.campaigns.share import weekly_shares
+from tocsin.export.cube import Cube, Extras
+from tocsin.export.follow import Follower
+from tocsin.export.output import read_manifest
+
+
+@pytest.fixture
+def follower(store, tmp_path):
+    def started(name="live.tif", **extras):
+        def cubes(first, last):
+            return Cube(store, weekly_shares, SYRIA, first, last, Extras(**extras))
+
+        catch_up = Follower(store, cubes, tmp_path / name, None, None).catch_up
+        return lambda now: [(path.stem[-3:], revision) for path, revision in catch_up(ms(now))]
+
+    return started
+
+
+@pytest.mark.parametrize("name", ["live.tif", "live.zarr", "live.parquet", "live.geojson"])
+def test_a_week_is_written_when_it_closes_and_marked_when_late_posts_change_it(writer, follower, tmp_path, name):
+    look = follower(name)
+    assert look("2015-11-15T00:00") == []
+    write(writer, [at(ALEPPO), at(ALEPPO, 2, when="2015-11-16T00:01")])
+    assert look("2015-11-16T00:05") == []
+    assert look("2015-11-16T00:15") == [("W46", 0)]
+    write(writer, [at(ALEPPO)])
+    assert look("2015-11-17T00:00") == []
+    write(writer, [at(HOMS, 3), at(HOMS, 4, when="2015-12-01T00:00")])
+    assert look("2015-12-01T00:00") == [("W46", 1), ("W47", 0), ("W48", 0)]
+    assert follower(name)("2015-12-01T00:00") == []
+    manifest = read_manifest(tmp_path / name)
+    assert [(week["revised"], week["hours_covered"]) for week in manifest["weeks"]] == [
+        (True, 1),
+        (False, 1),
+        (False, 0),
+    ]
+    assert sorted(path.name for path in tmp_path.glob("*live_*")) == manifest["files"]
+
+
+def test_a_revision_is_found_after_a_restart_and_a_failed_one_leaves_the_week_whole(
+    writer, follower, tmp_path, monkeypatch
+):
+    def posts():
+        with rasterio.open(tmp_path / "live_2015-W46.tif") as image:
+            return image.read(1).sum(), image.tags()["revised"]
+
+    write(writer, [at(ALEPPO)])
+    follower()("2016-01-01T00:00")
+    write(writer, [at(ALEPPO, 2)])
+    look = follower()
+    with monkeypatch.context() as patch:
+        patch.setattr("pathlib.Path.write_bytes", lambda path, data: (path.touch(), 1 / 0))
+        with pytest.raises(ZeroDivisionError):
+            look("2016-01-01T00:00")
+    assert posts() == (1, "false")
+    assert look("2016-01-01T00:00") == [("W46", 1)]
+    assert posts() == (2, "true")
+
+
+def test_suppression_starts_afresh_and_a_hidden_post_revises_nothing(writer, follower, tmp_path):
+    write(writer, [at(ALEPPO)])
+    follower("live.geojson")("2016-01-01T00:00")
+    look = follower("live.geojson", min_authors=3)
+    assert look("2016-01-01T00:00") == [("W46", 0)]
+    assert json.loads((tmp_path / "live_2015-W46.geojson").read_text())["features"] == []
+    write(writer, [at(HOMS, 2)])
+    assert look("2016-01-01T00:00") == []
+
+
+def test_the_command_keeps_following(cli, writer, tmp_path):
+    arguments = "export", tmp_path / "live.geojson", "--follow", "--every", 0.1
+    with cli.start(*arguments, stdout=subprocess.PIPE) as process:
+        try:
+            for key in (1, 2):
+                write(writer, [at(ALEPPO, key)])
+                with open(process.stdout.readline().strip()) as file:  # noqa: PTH123
+                    assert json.load(file)["features"][0]["properties"]["posts"] == key
+            assert "Another process" in cli(*arguments, status=2).stderr
+        finally:
+            process.terminate()
