@@ -93,12 +93,12 @@ def _warm(site: Site) -> None:
 @contextmanager
 def web(store: Store, settings: Settings, stop: threading.Event, sink: Sink | None = None) -> Iterator[Server]:
     """The port is taken, or refused, at once. Nothing is served until the server is called."""
-    from tocsin.web.dashboard import mount
-
     with ExitStack() as stack:
         site = open_site(store, settings, stop, sink or _own_sink(store, settings, stop, stack))
         site.keyring.require_a_token()
         site.registry.register(Situation(site))
         held = stack.enter_context(bound(settings.host, settings.port))
         threading.Thread(target=_warm, args=[site], daemon=True).start()
+        from tocsin.web.dashboard import mount  # slow, so a refusal comes first
+
         yield Server(create_app(site, mount), held, stop)

@@ -23,6 +23,7 @@ Dashboard = Callable[[FastAPI, Site], None]
 
 _NO_TELEMETRY = TelemetryConfig(tracing=False, metrics=False, logs=False, auto_configure=False)
 _ABOUT = "Early warning of collective violence. Scores and alerts are unverified model output. Times are UTC."
+_REFUSED = {"description": "Refused", "content": {"application/json": {"schema": Problem.model_json_schema()}}}
 
 
 def _invalid(request: Request, error: RequestValidationError) -> Response:
@@ -45,7 +46,7 @@ def _api(site: Site) -> FastAPI:
         redirect_slashes=False,
         telemetry=_NO_TELEMETRY,
         max_body_size=MAX_BODY_BYTES,
-        responses={status: {"model": Problem, "description": "Refused"} for status in ("4XX", 503)},
+        responses={"4XX": _REFUSED, 503: _REFUSED},
         generate_unique_id_function=lambda route: route.name,
     )
     api.state.site = site

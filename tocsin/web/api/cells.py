@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 import msgspec
 from fastapi import APIRouter, Path, Query, Response
+from fastapi.responses import JSONResponse
 from pydantic import Field
 
 from tocsin.geo.grid import parse_box
@@ -19,8 +20,11 @@ router = APIRouter(tags=["map"], dependencies=[needs(Right.READ)])
 Cell = Annotated[int, Path(description="As the map gives it.", examples=[19998047])]
 
 
-class GeoJson(Response):
+class GeoJson(JSONResponse):
     media_type = "application/geo+json"
+
+    def render(self, content: object) -> bytes:
+        return msgspec.json.encode(content)
 
 
 class Figures(Shape):
@@ -96,7 +100,7 @@ class Profile(Shape):
     weeks: list[CellWeek] = Field(description="Those in which it has posts.")
 
 
-@router.get("/cells", response_class=GeoJson, responses={200: {"model": Layer}})
+@router.get("/cells", response_class=GeoJson, response_model=Layer)
 def list_cells(
     site: TheSite,
     bbox: Annotated[str | None, Query(max_length=200, description="W,S,E,N", examples=["35,32,42,37"])] = None,
@@ -110,7 +114,7 @@ def list_cells(
     """One signal in one week, as GeoJSON squares. Nothing is left out to fit the limit."""
     least_deg = max(square_deg, 0 if zoom is None else maps.square_deg_at(zoom))
     layer = maps.layer(site, week, signal, view, parse_box(bbox) if bbox else None, least_deg, limit)
-    return GeoJson(msgspec.json.encode(maps.geojson(layer)))
+    return GeoJson(maps.geojson(layer))
 
 
 @router.get("/weeks")

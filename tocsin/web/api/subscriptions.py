@@ -2,6 +2,7 @@
 
 from typing import Annotated
 
+import msgspec
 from fastapi import APIRouter, Path
 from pydantic import BeforeValidator, Field
 
@@ -30,7 +31,7 @@ class Subscription(Shape):
     signals: list[str]
     severity: Severity
     feed_alerts: bool
-    digest: wishes.Digest | None
+    digest: Annotated[wishes.Digest | None, BeforeValidator(msgspec.to_builtins)]
     origin: Origin
     created_at: str
     state: str
