@@ -1,7 +1,7 @@
 """From a budget of alerts a week to the surprise that an alert needs."""
 
 from collections.abc import Sequence
-from math import ceil, log10
+from math import log10
 
 import numpy as np
 from msgspec import Struct
@@ -13,35 +13,33 @@ from tocsin.weeks import WEEK_HOURS
 
 _CHANCE_SHARE = 0.5
 """Of the budget. Chance must leave room for what does happen."""
-_AIM = 0.8
-"""The budget is a ceiling, so the average must stay under it."""
+_SAVED = 0.3
+"""Of a new store's budget, until that covers the greatest debt. The budget is a ceiling."""
 _LEAST_TESTS = 100
 """A feed of a few places must not spend its budget on the slightest rise."""
-_MEMORY_WEEKS = 3, 26
-"""Either may lower the bar: calm months leave room for a busy week, and a busy month must not deafen the next."""
-_TIE = 0.05
-"""Counts are small, so many episodes have nearly the same peak."""
-_MAX_RISE = 3
+_MEMORY_H = 52 * WEEK_HOURS
+_CREDIT_WEEKS = 13
+"""Calm months leave room for a busy week, but for no more than this many weeks' budget."""
+_MAX_RISE = 6
+"""No debt is greater. In a week of many attacks the budget yields, and a busy month does not deafen the next."""
 
 
 class Episode(Struct):
-    """A run of unusual hours at one place, whether or not it was an alert."""
+    """An alert, and the unusual hours at its place that followed."""
 
     cell: int
     first: int
     last: int
-    peak: float
-    alerted: bool
 
 
 class Spending(Struct):
-    """What has competed for one budget since the hour `since`."""
+    """What one budget has gone on since the hour `since`."""
 
     since: int
     episodes: list[Episode] = []
 
     def forget(self, hour: int) -> None:
-        self.episodes = [past for past in self.episodes if past.last > hour - max(_MEMORY_WEEKS) * WEEK_HOURS]
+        self.episodes = [past for past in self.episodes if past.last > hour - _MEMORY_H - WEEK_HOURS]
 
 
 def lowest(per_week: float) -> float:
@@ -69,21 +67,20 @@ def chance_bar(history: History, signals: Sequence[str], hour: int, per_week: fl
     return float(brentq(excess, least, 30)) if excess(least := lowest(per_week)) > 0 else least
 
 
-def _needed(spending: Spending, hour: int, per_week: float, weeks: int) -> float:
-    earlier = [past for past in spending.episodes if hour - weeks * WEEK_HOURS <= past.first < hour]
-    watched = min(max(hour - spending.since, 0) / WEEK_HOURS + 1, weeks)
-    allowed = max(int(_AIM * per_week * watched), ceil(per_week))
-    if len(earlier) < allowed:
-        return 0
-    # Where each week is busier than the last, the past alone would always set the bar too low.
-    overspent = max(sum(past.alerted for past in earlier) / allowed - 1, 0)
-    return sorted(past.peak for past in earlier)[-allowed] + _TIE + overspent
+def rise(spending: Spending, hour: int, per_week: float) -> float:
+    """What the bar needs above that of chance, as real feeds are burstier than any model.
 
-
-def alert_bar(spending: Spending, hour: int, per_week: float, by_chance: float) -> float:
-    """Real feeds are burstier than any model, so this is the surprise that would have kept recent weeks in budget.
-
-    It has a limit: in a week of many attacks, the budget yields.
+    Each alert is a debt that time pays off, and a debt of half a week's budget, or of one alert if that is more,
+    makes the next alert ten times as hard to raise.
     """
-    needed = min(_needed(spending, hour, per_week, weeks) for weeks in _MEMORY_WEEKS)
-    return min(max(needed, by_chance), by_chance + _MAX_RISE)
+    unit, start = max(per_week / 2, 1), max(spending.since, hour - _MEMORY_H)
+
+    def paid(until: int) -> float:
+        earned = per_week * max(until - start, 0) / WEEK_HOURS
+        return earned - min(_SAVED * earned, _MAX_RISE * unit)
+
+    debt, then = 0.0, start
+    for first in [past.first for past in spending.episodes if start <= past.first < hour]:
+        debt = max(debt - paid(first) + paid(then), -_CREDIT_WEEKS * per_week)
+        debt, then = min(debt + 1, _MAX_RISE * unit), first
+    return max(debt - paid(hour) + paid(then), 0) / unit

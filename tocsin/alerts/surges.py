@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from operator import attrgetter
 
-from tocsin.alerts.budget import Episode, Spending, alert_bar, chance_bar, lowest
+from tocsin.alerts.budget import Episode, Spending, chance_bar, lowest, rise
 from tocsin.alerts.history import History
 from tocsin.alerts.policy import Topic
 from tocsin.alerts.reading import Reading
@@ -66,7 +66,7 @@ def surges(
     if not found:
         return []
     by_chance = chance_bar(history, topic.signals, hour, topic.per_week)
-    bar, grid = alert_bar(spending, hour, topic.per_week, by_chance), history.grid
+    bar, grid = by_chance + rise(spending, hour, topic.per_week), history.grid
     merged: list[Surge] = []
     for reading in sorted(found, key=attrgetter("surprise"), reverse=True):
         if reading.surprise >= by_chance:
@@ -81,10 +81,9 @@ def surges(
 
 def spend(spending: Spending, grid: Grid, surge: Surge) -> None:
     """Record a closed hour's surge. Recording it again changes nothing."""
-    peak = surge.readings[0].surprise
     for past in spending.episodes:
         if surge.hour - past.last <= REPEAT_H and same_place(grid, past.cell, surge.cell):
-            past.last, past.peak = max(past.last, surge.hour), max(past.peak, peak)
-            past.alerted |= surge.alarming
+            past.last = max(past.last, surge.hour)
             return
-    spending.episodes.append(Episode(surge.cell, surge.hour, surge.hour, peak, surge.alarming))
+    if surge.alarming:
+        spending.episodes.append(Episode(surge.cell, surge.hour, surge.hour))
