@@ -44,6 +44,20 @@ def test_doubtful_posts_need_more_voices(feed):
     assert [(incident.cell, incident.observed) for incident in feed.incidents()] == [(OTHER_TOWN, 5)]
 
 
+def test_a_burst_with_no_post_as_clear_as_the_feeds_usual_needs_another_voice(feed):
+    for town in range(1, 21):
+        feed.post(town, cell=TOWN + 20 * town, score=0.93)
+    feed.post(NOW, 3).post(NOW, 2, OTHER_TOWN).post(NOW, 1, OTHER_TOWN, score=0.95)
+    assert [incident.cell for incident in feed.incidents()] == [OTHER_TOWN]
+    assert len(feed.post(NOW).incidents()) == 2
+
+
+def test_a_signal_that_joins_leaves_the_figures_of_the_larger_surge(feed):
+    feed.post(NOW, 30).post(NOW + 9, 4, signals=("airstrike",))
+    [incident] = feed.incidents()
+    assert (incident.signals, incident.observed) == (("airstrike", "violence"), 30)
+
+
 def test_floods_raise_nothing_even_together_and_hide_nothing(feed):
     text = feed.text()
     feed.post(NOW, 500, author=1)
@@ -159,6 +173,15 @@ def test_the_budget_holds_back_small_bursts_and_never_large_ones(store):
     *_, last = found = feed.incidents()
     assert sum(incident.observed == 10 for incident in found) == 10
     assert last.observed == 3, "three calm weeks brought the bar down again"
+
+
+def test_a_short_busy_store_keeps_to_its_budget_with_its_largest_bursts(store):
+    feed = Feed(store).chatter(0, 56 * DAY, 2)
+    for day in range(1, 56):
+        feed.post(day * DAY, 9 if day % 14 == 0 else 3 + day % 3, TOWN + 20 * day)
+    found = feed.incidents()
+    assert len(found) <= 16
+    assert sum(incident.observed == 9 for incident in found) == 3
 
 
 def test_a_users_own_signal_is_watched_once_it_is_named(store):

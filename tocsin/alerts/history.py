@@ -2,9 +2,10 @@
 
 from bisect import bisect_left, insort
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 from operator import attrgetter
+from statistics import median_low
 
 import numpy as np
 
@@ -21,6 +22,7 @@ BASELINE_H = 28 * 24
 SPAN_H = BASELINE_H + WEEK_HOURS + ECHO_H
 """All that judging an hour looks back on."""
 
+_LEAST_SCORED = 20
 _ORDER = attrgetter("order")
 _HOUR = attrgetter("hour")
 
@@ -38,6 +40,7 @@ class History:
         self._texts = Texts()
         self._volumes = cache(self._tabulate)
         self._days: defaultdict[int, dict[int, dict[tuple[str, int], dict[str, Array]]]] = defaultdict(dict)
+        self._typical: dict[tuple[str, int], float] = {}
         self._repeats: dict[int, Counter[str]] = {}
         self._by_cell: defaultdict[int, list[Heard]] = defaultdict(list)
         self._by_hour: defaultdict[int, dict[tuple[int, int, int | None, int], Heard]] = defaultdict(dict)
@@ -69,6 +72,10 @@ class History:
         for cell in touched.union(*map(self.around, judged)):
             for day in (hour // 24, (hour + ECHO_H) // 24):
                 self._days[day].pop(cell, None)
+        if new:
+            self._typical = {
+                (signal, day): score for (signal, day), score in self._typical.items() if day == hour // 24
+            }
         return new
 
     def _mark_echoes(self, cell: int, hour: int) -> None:
@@ -113,10 +120,21 @@ class History:
         rows = range(max(row - 1, 0), min(row + 2, self.grid.rows))
         return [at * self.grid.columns + (column + step) % self.grid.columns + 1 for at in rows for step in (-1, 0, 1)]
 
+    def _everywhere(self, signal: str, first: int, last: int) -> Iterator[Heard]:
+        posts = (post for hour in range(first, last + 1) for post in self._by_hour.get(hour, {}).values())
+        return (post for post in posts if signal in post.flag.signals)
+
     def flags(self, signal: str, first: int, last: int) -> Counter[int]:
         """Flagged posts by cell."""
-        posts = (post for hour in range(first, last + 1) for post in self._by_hour.get(hour, {}).values())
-        return Counter(post.flag.cell for post in posts if signal in post.flag.signals)
+        return Counter(post.flag.cell for post in self._everywhere(signal, first, last))
+
+    def typical_score(self, signal: str, day: int) -> float:
+        """Of the distinct flagged texts in the 28 days before, or 0 if there are too few to tell."""
+        if (signal, day) not in self._typical:
+            posts = self._everywhere(signal, 24 * day - BASELINE_H, 24 * day - 1)
+            scores = {post.text: post.flag.scores[signal] for post in posts if post.flag.key and not post.echo}
+            self._typical[signal, day] = median_low(scores.values()) if len(scores) >= _LEAST_SCORED else 0
+        return self._typical[signal, day]
 
     def posts(self, cells: Iterable[int], first: int, last: int, signals: Iterable[str]) -> list[Heard]:
         """Those flagged for any of the signals, in order of time. Both hours are included."""

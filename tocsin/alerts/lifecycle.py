@@ -125,7 +125,11 @@ def grow(history: History, incident: Incident, surge: Surge, moment: Moment) -> 
     else:
         return grown, None
     changed = replace(grown, severity=severity, signals=signals, provisional=grown.provisional and not holds)
-    return _measured(changed, surge.height), change
+    # A few posts that bring another signal must not replace the figures of the surge that set its severity.
+    lesser = (
+        change is Change.ESCALATED and severity is incident.severity and len(surge.height.voices) < changed.observed
+    )
+    return changed if lesser else _measured(changed, surge.height), change
 
 
 def review(history: History, incident: Incident, topic: Topic, hour: int) -> Step:

@@ -25,11 +25,14 @@ class Reading(Struct, frozen=True):
     expected: Expectation
     usual: float
     """The place's voices for each post of the whole feed, before the window."""
+    typical_score: float
 
     @property
     def weight(self) -> float:
         """How many of its voices are right, if scores are chances. A sealed week has none: its posts count in full."""
-        return sum(post.flag.scores[self.signal] if post.flag.key else 1 for post in self.voices)
+        scores = [post.flag.scores[self.signal] if post.flag.key else 1 for post in self.voices]
+        # A model misreads all the posts about one story alike, so many doubtful ones do not add up to a clear one.
+        return sum(scores) - (max(scores, default=1) < self.typical_score)
 
     @property
     def surprise(self) -> float:
@@ -67,7 +70,8 @@ def weigh(history: History, cell: int, signal: str, hour: int, window_h: int) ->
     feed = history.volumes("", signal, first, last).sum() or sum(current.values())
     expected = expect(counts, volumes, np.array([*current.values()], float), window_h)
     now = [post for post in now if post.flag.source in current]
-    return Reading(signal, window_h, now, expected, float((counts.sum() + PRIOR_VOICES) / feed))
+    usual = float((counts.sum() + PRIOR_VOICES) / feed)
+    return Reading(signal, window_h, now, expected, usual, history.typical_score(signal, hour // 24))
 
 
 def readings(history: History, cell: int, signal: str, hour: int, least: float) -> Iterator[Reading]:
