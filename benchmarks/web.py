@@ -76,17 +76,19 @@ def serving(folder, redis):
     with cli.start("serve", "--port", port, stderr=subprocess.DEVNULL) as server, httpx.Client(timeout=120) as http:
         processes = [psutil.Process(one.pid) for one in (server, redis.process)]
 
+        def clocks():
+            return np.array([time.perf_counter(), sum(sum(one.cpu_times()[:2]) for one in processes)])
+
         def timed(queries):
-            times, cpu_s = [], 0
+            spent = []
             for params in queries:
-                cpu_s -= sum(sum(one.cpu_times()[:2]) for one in processes)
-                began = time.perf_counter()
+                began = clocks()
                 answer = http.get(f"http://127.0.0.1:{port}/api/v1/cells", params=params)
-                times.append(time.perf_counter() - began)
-                cpu_s += sum(sum(one.cpu_times()[:2]) for one in processes)
-                assert answer.json()["features"]
-            figures = *np.percentile(times, (50, 95, 100)), cpu_s / len(times)
-            return [*(f"{1000 * seconds:.0f}" for seconds in figures), f"{processes[0].memory_info().rss / 1e6:.0f}"]
+                spent.append(clocks() - began)
+                assert b'"Feature"' in answer.content
+            wall, cpu = 1000 * np.array(spent).T
+            figures = *np.percentile(wall, (50, 95, 100)), np.percentile(cpu, 95), processes[0].memory_info().rss / 1e6
+            return [f"{figure:.0f}" for figure in figures]
 
         try:
             wait_for(lambda: healthy(port))
@@ -126,7 +128,7 @@ def main(queries: int = 200):
     for weeks in (100, 4, 1):
         with tempfile.TemporaryDirectory() as scratch:
             rows += measure(Path(scratch), weeks, queries)
-    print_table(["Weeks × cells", "Queries", "Median ms", "p95 ms", "Worst ms", "CPU ms", "Server MB"], rows)
+    print_table(["Weeks × cells", "Queries", "Median ms", "p95 ms", "Worst ms", "p95 CPU ms", "Server MB"], rows)
 
 
 if __name__ == "__main__":

@@ -30,6 +30,8 @@ T = TypeVar("T")
 
 _CHECKS = ("kafka", "dead letters", "alerts", "subscriptions")
 _CHECK_EVERY_S = 15
+_WARMING_S = 4
+"""How long the start waits for the latest weeks to be read. That is about a million cells."""
 
 log = logging.getLogger(__name__)
 
@@ -98,7 +100,9 @@ def web(store: Store, settings: Settings, stop: threading.Event, sink: Sink | No
         site.keyring.require_a_token()
         site.registry.register(Situation(site))
         held = stack.enter_context(bound(settings.host, settings.port))
-        threading.Thread(target=_warm, args=[site], daemon=True).start()
+        (warming := threading.Thread(target=_warm, args=[site], daemon=True)).start()
         from tocsin.web.dashboard import mount  # slow, so a refusal comes first
 
-        yield Server(create_app(site, mount), held, stop)
+        app = create_app(site, mount)
+        warming.join(_WARMING_S)
+        yield Server(app, held, stop)

@@ -1,6 +1,7 @@
 """Serving an application as one task among a process's threads."""
 
 import errno
+import gc
 import logging
 import socket
 import threading
@@ -47,6 +48,7 @@ class Server:
         return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
     def __call__(self) -> None:
+        gc.freeze()  # or a large map would set off a pass over all that the libraries hold
         config = uvicorn.Config(
             self.app,
             lifespan="on",
