@@ -5,6 +5,7 @@ from tests.support import imprint
 from tocsin.alerts.campaigns.share import weekly_shares
 from tocsin.alerts.copies import group
 from tocsin.alerts.incident import Change, Kind, Severity, Status
+from tocsin.alerts.series import Point, series
 from tocsin.geo.grid import Grid
 from tocsin.records import Basis, ModelInfo
 from tocsin.store import upkeep
@@ -118,6 +119,11 @@ def test_a_new_store_neither_floods_nor_stays_blind(store):
     for town in range(1, 16):
         feed.steady(0, 2 * DAY, 6 * town, cell=TOWN + 20 * town)
     assert [incident.cell for incident in feed.incidents()] == [TOWN, OTHER_TOWN]
+
+
+def test_a_series_shows_a_first_days_voices_though_nothing_can_be_expected_yet(store):
+    Feed(store).chatter(0, DAY).post(3, 2).flush()
+    assert series(store, TOWN, "violence", at(-DAY), at(DAY - 1), DAY) == [Point(at(-DAY)), Point(at(0), 2)]
 
 
 def test_it_escalates_closes_and_reopens_under_one_id(feed):
