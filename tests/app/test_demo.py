@@ -92,6 +92,7 @@ def test_the_story_waits_for_a_visitor_and_then_unfolds_live(cli, services):
         assert max(found.posts for found in in_store(store, DEFAULT_RULE, "2026-W10")) > 100
         assert [feed.heard_ms for feed in feeds(store).values()] == [clock.now_ms(store)] * 2 == [ENDS_MS] * 2
         assert register.notices(store) == []
+        assert told[-1].id in client.get("/api/v1/alerts").text
     process.terminate()
     assert process.wait(10) == 0
 
