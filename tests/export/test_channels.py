@@ -74,7 +74,7 @@ def test_a_suppressed_cell_leaves_no_trace(store, writer, tmp_path, name):
     write(writer, [at(point, key, author=key) for key, point in enumerate([ALEPPO] * 3 + [HOMS] * 3)])
     without = files()
     outside = UnplacedPost(99, "table", ms("2015-11-13T21:00"), Unplaced.OUTSIDE, Grid().cell(35.5, 37))
-    witnesses = [at((35, 37), key, author=key % 2) for key in range(10, 20)] + [at((33, 40), 20)]
+    witnesses = [at((35, 37), key, author=key % 2) for key in range(10, 20)] + [at((33, 39), 20)]
     write(writer, [*witnesses, *(at((35.2, 37), key, author=None) for key in range(30, 40))], [outside])
     assert files() == without
 

@@ -65,6 +65,12 @@ def test_a_revision_is_found_after_a_restart_and_a_failed_one_leaves_the_week_wh
     assert posts() == (2, "true")
 
 
+def test_the_weeks_after_a_live_feed_died_are_written_as_uncovered(writer, follower, tmp_path):
+    write(writer, [at(ALEPPO)], replayed=False)
+    assert follower()("2015-11-24T00:00") == [("W46", 0), ("W47", 0)]
+    assert [week["hours_covered"] for week in read_manifest(tmp_path / "live.tif")["weeks"]] == [1, 0]
+
+
 def test_suppression_starts_afresh_and_a_hidden_post_revises_nothing(writer, follower, tmp_path):
     write(writer, [at(ALEPPO)])
     follower("live.geojson")("2016-01-01T00:00")

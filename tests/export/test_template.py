@@ -46,10 +46,11 @@ def test_a_coarse_pixel_weights_its_means_by_posts(store, writer, raster, tmp_pa
     assert [row[name] for name in ("y", "x", "lat", "lon", "posts", "violence_mean")] == [1, 0, 36.25, 37.25, 4, 0.7]
 
 
-def test_a_cell_is_shared_out_by_area(store, writer, raster, tmp_path):
+@pytest.mark.parametrize(("left", "shares"), [(36.1125, [0.25, 0.75]), (37.1375, [0.25, 0])])
+def test_a_cell_is_shared_out_by_area(store, writer, raster, tmp_path, left, shares):
     write(writer, [at(ALEPPO)])
-    posts = tensor(store, tmp_path, template=Template(raster((1, 2), 36.1125, 37, 1))).sel(channel="posts")
-    assert posts.values.ravel().tolist() == [0.25, 0.75]
+    posts = tensor(store, tmp_path, template=Template(raster((1, 2), left, 37, 1))).sel(channel="posts")
+    assert posts.values.ravel().tolist() == shares
 
 
 @pytest.mark.parametrize(("left", "size", "crs"), [(179, 0.5, "EPSG:4326"), (3_200_000, 70_000, "EPSG:3832")])

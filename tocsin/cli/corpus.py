@@ -27,8 +27,6 @@ def _print_labels(tally: Tally, events: Events, output: options.Format) -> None:
             f"{tally.incomplete:,} placed posts have a window that runs past {events.dates()}, so those labels are "
             "empty. If the event file covers more than that, pass --event-dates."
         )
-    if 0 < len(countries := sorted(set(events.country) - {""})) <= 5:
-        report(f"The events are all in {', '.join(countries)}. A post elsewhere gets 0 unless --area leaves it out.")
     positives = tally.positives.reshape(len(WINDOWS), -1).tolist()
     rows = ([window, *counts] for window, counts in zip(WINDOWS, positives, strict=True))
     print_rows(["positives", *(f"geo{km}" for km in RADII_KM)], rows, output)

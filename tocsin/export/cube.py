@@ -27,6 +27,8 @@ from tocsin.store.store import Store, signals_of
 from tocsin.weeks import monday, weeks_between
 
 MAX_WEEKS = 5000
+# The edges of a tight box would point at the suppressed cells that set them.
+_BLUR_DEG = 10
 KEYS = ("week", "start", "cell", "y", "x", "priogrid_gid", "lat", "lon", "exercise")
 """The columns that a table may have beside the channels."""
 
@@ -80,8 +82,11 @@ class Cube:
         ]
         if (commonest := Counter([*KEYS, *self.channels]).most_common(1)[0])[1] > 1:
             raise InputError(f'The name "{commonest[0]}" is taken. Give that static raster another.')
-        shown = (counts.cell for week, model in self._models.items() for counts in self._posts.shown(week, model))
-        self.frame = extras.template or (Frame.from_bbox(self.grid, bbox) if bbox else Frame.around(self.grid, shown))
+        stored = (counts.cell for week, model in self._models.items() for counts in store.cells(week, model))
+        step_deg = _BLUR_DEG if extras.min_authors else 0
+        self.frame = extras.template or (
+            Frame.from_bbox(self.grid, bbox) if bbox else Frame.around(self.grid, stored, step_deg)
+        )
         self.hours_covered = cache(lambda week: len(set().union(*store.coverage(week).values())))
         self.sparse = lru_cache(1)(self._sparse)
         self.posts: Counter[str] = Counter()

@@ -48,7 +48,8 @@ class Follower:
         first = self._first or next((week for week in stored if self._store.coverage(week)), None)
         if not first or not any(first <= week <= latest for week in stored):
             return None
-        return first, min(stored[-1], latest)
+        # After an archive's end there is nothing to say. After a live feed's, each week is written as uncovered.
+        return first, min(latest, stored[-1] if stored[-1] in self._store.replayed() else self._last or latest)
 
     def _stamp(self, week: str, sealed: set[str]) -> object:
         """Changes with any post that changes the week, and is far cheaper than exporting it."""

@@ -29,12 +29,14 @@ class Frame(Raster):
         return cls(grid, rows, columns[: grid.columns])
 
     @classmethod
-    def around(cls, grid: Grid, cells: Iterable[int]) -> "Frame":
+    def around(cls, grid: Grid, cells: Iterable[int], step_deg: int = 0) -> "Frame":
+        """With `step_deg`, its edges move out to multiples of that."""
         positions = [grid.position(cell) for cell in set(cells)]
         if not positions:
-            raise InputError("These weeks have no placed post to show, so there is no area to export. Pass --bbox.")
-        rows, columns = zip(*positions, strict=True)
-        return cls(grid, range(min(rows), max(rows) + 1), range(min(columns), max(columns) + 1))
+            raise InputError("No post was placed in these weeks, so there is no area to export. Pass --bbox.")
+        step = round(step_deg / grid.cell_deg) or 1
+        axes = zip(*positions, strict=True)
+        return cls(grid, *(range(min(axis) // step * step, (max(axis) // step + 1) * step) for axis in axes))
 
     @property
     def shape(self) -> tuple[int, int]:

@@ -99,6 +99,6 @@ def export(cube: Cube, out: Path, track: Track = iter) -> list[Path]:
                 raise _not_ours(out)
             written = [out]
             write_part(cube, track(cube.weeks), out, stack)
-    write_manifest(out, cube.manifest(), written)
     remove(out, set(earlier) - {path.name for path in written})
+    write_manifest(out, cube.manifest(), written)
     return written

@@ -1,6 +1,5 @@
 """The channels that come from posts. Counts are 0 only where a covered week is known to have none."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -33,9 +32,6 @@ class PostChannels:
     def names(self) -> list[str]:
         return [*measure_names(self.signals), "coordinated_share", "coverage"]
 
-    def shown(self, week: str, model: ModelInfo) -> Iterator[CellWeek]:
-        return (counts for counts in self.store.cells(week, model) if counts.authors >= self.min_authors)
-
     def week(self, week: str, model: ModelInfo | None, hours: int, raster: Raster) -> tuple[Sparse, float]:
         """With how many of the shown posts lie outside the raster."""
         unknown: list[float | None] = [None] * (len(self.names) - 1)
@@ -47,8 +43,9 @@ class PostChannels:
                 calm = CellWeek(week, 0, 0, 0, dict.fromkeys(model.thresholds, SignalCounts(np.nan, 0, 0)))
                 elsewhere = [*calm.measures(self.signals), None] if hours else unknown
             shares = self.shares(self.store, week)
-            for counts in self.shown(week, model):
-                measured[counts.cell] = [*counts.measures(self.signals), shares.get(counts.cell)]
+            for counts in self.store.cells(week, model):
+                if counts.authors >= self.min_authors:
+                    measured[counts.cell] = [*counts.measures(self.signals), shares.get(counts.cell)]
         cells = sorted(measured)
         values = np.array([measured[cell] for cell in cells], float).reshape(len(cells), len(unknown))
         pixels, gathered = self._gathered(np.array(cells, np.int64), values, raster)

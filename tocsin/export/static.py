@@ -54,7 +54,7 @@ class Static:
     def _warped(self, image: Any, raster: Raster, top: int, left: int, shape: tuple[int, int]) -> NDArray[np.float32]:
         crs, values = CRS.from_user_input(raster.crs), np.full(shape, np.nan, np.float32)
         in_degrees = crs.is_geographic and image.crs.is_geographic
-        transform = Affine.from_gdal(*raster.geotransform) @ Affine.translation(left, top)
+        _, width, _, _, _, height = raster.geotransform
         x, y = raster.xy(top + np.arange(shape[0] + 1), left + np.arange(shape[1] + 1))
         # Either side may count longitudes past 180, and GDAL does not wrap them.
         for turn in (0, -360, 360) if in_degrees else (0,):
@@ -63,7 +63,7 @@ class Static:
                 west, south, east, north = image.bounds
                 wanted &= np.outer(_overlapping(y, south, north), _overlapping(x + turn, west, east))
             if wanted.any():
-                where = {"dst_transform": Affine.translation(turn, 0) @ transform, "dst_crs": crs}
+                where = {"dst_transform": Affine(width, 0, x[0] + turn, 0, height, y[0]), "dst_crs": crs}
                 # Beside a gap in the file, a sum leaves slivers that would pass for zeros. An average does not.
                 for resampling in dict.fromkeys((Resampling.average, self._resampling)):
                     part = np.full_like(values, np.nan)

@@ -45,8 +45,7 @@ class Template(Raster):
         x, y = self._project(lon[None], lat[None])  # pyproj takes a flat array of one for a number
         x, y = (np.where(np.isfinite(axis), axis, np.nan).reshape(-1) for axis in (x, y))
         if self._in_degrees:
-            west = min(left, left + width * self._shape[1])
-            x = west + (x - west) % 360
+            x -= 360 * np.floor((x - left - width * self._shape[1] / 2) / 360 + 0.5)
         return np.stack([(y - top) / height, (x - left) / width])
 
     def pixels(self, lat: Array, lon: Array) -> Array:

@@ -28,14 +28,18 @@ def _is_regular(data: bytes, delimiter: str) -> bool:
 def _parsed(stretch: str, header: Header, fields: Mapping[str, str]) -> pa.RecordBatch | None:
     """None unless the row reader would find the same rows and no fault."""
     wanted = list(dict.fromkeys(fields.values()))
+    # One character is found thirty times as fast as two.
+    at_a_seam = "\ufeff" in stretch and (stretch.startswith("\ufeff") or "\n\ufeff" in stretch)
     try:
-        if "\n\ufeff" in stretch or not _is_regular(data := stretch.encode(), header.delimiter):
+        if at_a_seam or not _is_regular(data := stretch.encode(), header.delimiter):
             return None
         table = csv.read_csv(
             pa.BufferReader(data),
             csv.ReadOptions(column_names=header.names, block_size=len(data) + 1, use_threads=False),
             csv.ParseOptions(delimiter=header.delimiter, newlines_in_values=True),
-            csv.ConvertOptions(include_columns=wanted, column_types=dict.fromkeys(wanted, pa.string())),
+            csv.ConvertOptions(
+                include_columns=wanted, column_types=dict.fromkeys(wanted, pa.string()), check_utf8=False
+            ),
         )
     except (UnicodeError, pa.ArrowInvalid):
         return None
