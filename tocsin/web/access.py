@@ -1,6 +1,6 @@
 """Who may do what."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any
 
@@ -40,6 +40,7 @@ class Caller:
     role: Role
     is_local: bool = False
     """They are at this machine, and needed no token."""
+    token_digest: str = field(default="", repr=False)
 
     def may(self, right: Right) -> bool:
         return right in _RIGHTS[self.role]

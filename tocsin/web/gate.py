@@ -93,7 +93,11 @@ class Gate:
         if isinstance(error, UnknownCallerError) and not for_api and scope["method"] == "GET":
             back = quote(scope["path"]).encode() + (b"?" + scope["query_string"] if scope["query_string"] else b"")
             return RedirectResponse(f"/signin?next={quote(back, safe='')}", 303)
-        return problem(503, NO_STORE) if isinstance(error, UnavailableError | StoreError) else refusal(error)
+        if not isinstance(error, UnavailableError | StoreError):
+            return refusal(error)
+        response = problem(503, NO_STORE)
+        response.headers["refresh"] = response.headers["retry-after"]  # nobody is there to reload a wall screen
+        return response
 
     def _while_admitted(self, request: HTTPConnection, receive: Receive, send: Send) -> Receive:
         """A websocket ends with its token: at its next message, or within a second."""

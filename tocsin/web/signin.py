@@ -63,7 +63,7 @@ def sign_in(
     if not caller.may(Right.READ):
         return _page(back, "That token can only send posts. Ask the operator for a viewer's or an analyst's.", 403)
     response = RedirectResponse(back if _OWN_PATH.fullmatch(back) else "/", 303)
-    session = site.keyring.sign_in(caller, token.strip())
+    session = site.keyring.sign_in(caller)
     response.set_cookie(COOKIE, session, SESSION_S, httponly=True, secure=is_https(request, site.settings))
     return response
 

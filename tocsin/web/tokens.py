@@ -15,12 +15,13 @@ from tocsin.settings import Settings, is_loopback
 from tocsin.store import access
 from tocsin.store.store import Store
 from tocsin.web import audit
-from tocsin.web.access import LOCAL, Caller, Role
+from tocsin.web.access import LOCAL, Caller, Right, Role
+from tocsin.web.errors import UnknownCallerError
 from tocsin.weeks import HOUR_MS, now_ms
 
 SESSION_S = 30 * 86_400
 _NAME = re.compile(r"\w[\w .@-]{0,63}")
-_CONFIGURED = Caller("TOCSIN_ADMIN_TOKEN", Role.ADMIN)
+_CONFIGURED = "TOCSIN_ADMIN_TOKEN"
 
 
 class Token(Struct, frozen=True):
@@ -52,7 +53,7 @@ def listed(store: Store) -> list[Token]:
 
 def create(store: Store, by: Caller, name: str, role: Role, days: int | None = None) -> str:
     """Only this result holds the token."""
-    if not _NAME.fullmatch(name) or name in (LOCAL.name, _CONFIGURED.name):
+    if not _NAME.fullmatch(name) or name in (LOCAL.name, _CONFIGURED):
         raise InputError(f'"{name}" cannot name a token. Choose another, of up to 64 letters, digits and . @ _ -.')
     if any(token.name == name and token.state == "active" for token in listed(store)):
         raise InputError(f'There is already a token named "{name}". Choose another name, or revoke that one first.')
@@ -97,10 +98,10 @@ class Keyring:
 
     def _holder(self, key: str) -> Caller | None:
         if (own := self.settings.admin_token) and hmac.compare_digest(key, digest(own.get_secret_value())):
-            return _CONFIGURED
+            return Caller(_CONFIGURED, Role.ADMIN, token_digest=key)
         body = access.token(self.store, key)
         token = msgspec.json.decode(body, type=Token) if body else None
-        return Caller(token.name, token.role) if token and token.state == "active" else None
+        return Caller(token.name, token.role, token_digest=key) if token and token.state == "active" else None
 
     def holder(self, secret: str) -> Caller | None:
         return self._holder(digest(secret))
@@ -109,11 +110,16 @@ class Keyring:
         key = access.session(self.store, digest(session))
         return self._holder(key) if key else None
 
-    def sign_in(self, caller: Caller, secret: str) -> str:
-        """A session for the caller who holds that token."""
+    def allow(self, caller: Caller, right: Right) -> None:
+        """A page keeps the caller who opened it, so their token is looked up again."""
+        caller.need(right)
+        if not (self.is_open() if caller.is_local else self._holder(caller.token_digest)):
+            raise UnknownCallerError("This needs a token that is still valid. Sign in again.")
+
+    def sign_in(self, caller: Caller) -> str:
         session = secrets.token_urlsafe(32)
         audit.record(self.store, caller, audit.Action.SIGN_IN, caller.name)
-        access.open_session(self.store, digest(session), digest(secret), SESSION_S)
+        access.open_session(self.store, digest(session), caller.token_digest, SESSION_S)
         return session
 
     def sign_out(self, session: str) -> None:

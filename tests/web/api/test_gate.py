@@ -4,10 +4,13 @@ import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
+from tests.web.api.served import attack
 from tocsin.errors import InputError
 from tocsin.web import tokens
 from tocsin.web.access import LOCAL, Role
+from tocsin.web.errors import UnknownCallerError
 from tocsin.web.gate import COOKIE
+from tocsin.web.service import review
 
 
 def socket_to(web, **headers):
@@ -132,6 +135,17 @@ def test_revoking_a_token_ends_its_websockets_and_streams(web):
             with pytest.raises(ConnectionClosed):
                 one.recv(30)
         assert b"ready" in events.read()
+
+
+def test_a_page_that_outlives_its_token_reads_no_posts(web):
+    alert = attack(web.store)
+    assert review.evidence(web.site, LOCAL, alert.id)
+    ada = web.site.keyring.holder(tokens.create(web.store, LOCAL, "ada", Role.ANALYST))
+    assert review.evidence(web.site, ada, alert.id)
+    tokens.revoke(web.store, LOCAL, "ada")
+    for caller in (LOCAL, ada):
+        with pytest.raises(UnknownCallerError):
+            review.evidence(web.site, caller, alert.id)
 
 
 def test_every_answer_has_the_security_headers(web):

@@ -76,6 +76,8 @@ class Calendar(Shape):
     covered: list[str]
     latest: str | None
     signals: list[str]
+    cells: dict[str, int]
+    """How many have posts, for each covered week."""
 
 
 class Counts(Shape):

@@ -3,7 +3,8 @@
 import asyncio
 from typing import Annotated
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, HTTPException, Request, Response
+from starlette.requests import ClientDisconnect
 
 from tocsin.web.access import Caller, Right
 from tocsin.web.api.needs import TheSite, needs
@@ -14,6 +15,7 @@ from tocsin.web.service.records import MAX_RECORDS
 
 router = APIRouter(tags=["posts"])
 
+_UPLOAD_S = 120
 _POST = {
     "type": "object",
     "description": "A plain post needs `time` and `text`, or their usual synonyms. A platform's own JSON works too.",
@@ -62,14 +64,24 @@ _ANSWERS: dict[int | str, dict[str, object]] = {
 }
 
 
+async def _body(request: Request) -> bytes:
+    """A client that has vanished must not keep its place."""
+    try:
+        async with asyncio.timeout(_UPLOAD_S):
+            return await request.body()
+    except (TimeoutError, ClientDisconnect):
+        raise HTTPException(408, f"The body did not arrive within {_UPLOAD_S} s. Send it again.") from None
+
+
 @router.post("/posts", response_model=None, responses=_ANSWERS, openapi_extra={"requestBody": _BODY})
 async def send_posts(
     site: TheSite, caller: Annotated[Caller, needs(Right.INGEST)], request: Request, response: Response
 ) -> Account | Refusal:
     """Send live posts. The answer comes once they are durable, and a post that is sent again counts once."""
     with site.uploads.taken():
+        body = await _body(request)
         # In other threads than the routes that read, which must not wait for the model.
-        account = await asyncio.to_thread(ingest.ingest, site, caller, await request.body())
+        account = await asyncio.to_thread(ingest.ingest, site, caller, body)
     receipts = tuple(map(Receipt.model_validate, account.records))
     if receipts and account.count(Fate.REJECTED) == len(receipts):
         response.status_code = 422

@@ -40,7 +40,7 @@ class Page(BaseModel, Generic[T]):
 
 
 class Point(Shape):
-    """A window. Its figures are null if no source covered it, which is not the same as calm."""
+    """A window. `voices` is null if no source covered it, which is not calm, and the rest until it has a past."""
 
     start: Time = Field(validation_alias="start_ms")
     voices: int | None

@@ -90,7 +90,7 @@ class _Door:
 
 def ingest(site: Site, caller: Caller, body: bytes) -> Account:
     """Returns only once the accepted posts are durable. After an error, sending them all again is safe."""
-    caller.need(Right.INGEST)
+    site.keyring.allow(caller, Right.INGEST)
     if site.store.is_exercise():
         raise StoreError("This server shows an exercise, which takes no posts. Send them to `tocsin run` or `serve`.")
     door = _Door(site)

@@ -29,24 +29,24 @@ def _shown(site: Site, caller: Caller, incident: Incident) -> list[Exhibit]:
 
 
 def evidence(site: Site, caller: Caller, alert_id: str) -> list[Exhibit]:
-    caller.need(Right.EVIDENCE)
+    site.keyring.allow(caller, Right.EVIDENCE)
     return _shown(site, caller, alert(site, alert_id))
 
 
 def cell_evidence(site: Site, caller: Caller, cell: int, week: str | None, signal: str | None) -> list[Exhibit]:
-    caller.need(Right.EVIDENCE)
+    site.keyring.allow(caller, Right.EVIDENCE)
     return _shown(site, caller, as_incident(site, cell, week, signal))
 
 
 def rule(site: Site, caller: Caller, alert_id: str, verdict: Verdict, note: str = "") -> Incident:
-    caller.need(Right.TRIAGE)
+    site.keyring.allow(caller, Right.TRIAGE)
     ruled = triage.rule(site.store, alert(site, alert_id).id, verdict, caller.name, clock.now_ms(site.store), note)
     audit.record(site.store, caller, Action.TRIAGE, ruled.id, verdict)
     return ruled
 
 
 def label(site: Site, caller: Caller, post: str, labels: Mapping[str, bool]) -> None:
-    caller.need(Right.TRIAGE)
+    site.keyring.allow(caller, Right.TRIAGE)
     triage.label(site.store, post, labels, caller.name, clock.now_ms(site.store))
     audit.record(site.store, caller, Action.LABEL, post, Ruling(0, "", post, labels=dict(labels)).word)
 

@@ -11,7 +11,7 @@ from tocsin.web.site import Site
 
 
 def listed(site: Site, caller: Caller) -> list[listing.Summary]:
-    caller.need(Right.SUBSCRIBE)
+    site.keyring.allow(caller, Right.SUBSCRIBE)
     return site.desk.subscriptions()
 
 
@@ -23,33 +23,33 @@ def one(site: Site, caller: Caller, subscription: str) -> listing.Summary:
 
 
 def notifications(site: Site, caller: Caller, subscription: str) -> list[listing.Notification]:
-    caller.need(Right.SUBSCRIBE)
+    site.keyring.allow(caller, Right.SUBSCRIBE)
     return site.desk.notifications(subscription)
 
 
 def add(site: Site, caller: Caller, wish: Wish) -> Subscription:
     """Only this result holds a webhook's signing secret."""
-    caller.need(Right.SUBSCRIBE)
+    site.keyring.allow(caller, Right.SUBSCRIBE)
     made = site.desk.add(wish, Origin.API)
     audit.record(site.store, caller, Action.SUBSCRIBE, made.id, channels.destination(made.channel))
     return made
 
 
 def test(site: Site, caller: Caller, subscription: str) -> Outcome:
-    caller.need(Right.SUBSCRIBE)
+    site.keyring.allow(caller, Right.SUBSCRIBE)
     outcome = site.desk.test(subscription)
     audit.record(site.store, caller, Action.TEST, subscription, outcome.problem)
     return outcome
 
 
 def retry(site: Site, caller: Caller, subscription: str) -> int:
-    caller.need(Right.SUBSCRIBE)
+    site.keyring.allow(caller, Right.SUBSCRIBE)
     count = site.desk.retry(subscription)
     audit.record(site.store, caller, Action.RETRY, subscription)
     return count
 
 
 def remove(site: Site, caller: Caller, subscription: str) -> None:
-    caller.need(Right.SUBSCRIBE)
+    site.keyring.allow(caller, Right.SUBSCRIBE)
     site.desk.remove(subscription)
     audit.record(site.store, caller, Action.UNSUBSCRIBE, subscription)
