@@ -32,7 +32,7 @@ def _typical_similarity(slots: Slots) -> float:
 
 
 def echoes(posts: Sequence[Heard]) -> Iterator[Heard]:
-    """Of a place's posts in order of time, all of each flood but its first."""
+    """Of a place's posts in order of time, all of each flood but its first, if one text came first."""
     posts = [post for post in posts if post.flag.sketch]
     if len(posts) < _SPEAKERS:
         return
@@ -47,4 +47,5 @@ def echoes(posts: Sequence[Heard]) -> Iterator[Heard]:
         if np.median(sizes[own]) <= _FEW_FEATURES or _typical_similarity(slots[own]) >= _TYPICAL_SIMILARITY:
             borrowed = similarity(np.isin(slots, slots[own]).sum(1).astype(float)) >= _BORROWED
             flood = [posts[at] for at in np.flatnonzero(borrowed[texts])]
-            yield from (post for post in flood if post.order != flood[0].order)
+            first = {post.text for post in flood if post.order == flood[0].order}
+            yield from (post for post in flood if post.order != flood[0].order or len(first) > 1)

@@ -23,6 +23,8 @@ SPAN_H = BASELINE_H + WEEK_HOURS + ECHO_H
 """All that judging an hour looks back on."""
 
 _LEAST_SCORED = 20
+_FLOOD_CONTEXT = 300
+"""Posts of earlier hours. More would make a busy place slow to read."""
 _ORDER = attrgetter("order")
 _HOUR = attrgetter("hour")
 
@@ -80,7 +82,10 @@ class History:
 
     def _mark_echoes(self, cell: int, hour: int) -> None:
         """Only that hour's, so that later posts never change how an earlier hour was judged."""
-        flooded = set(map(id, echoes(self.posts(self.around(cell), hour - ECHO_H + 1, hour, self._signals))))
+        recent = self.posts(self.around(cell), hour - ECHO_H + 1, hour, self._signals)
+        if (before := bisect_left(recent, hour, key=_HOUR)) > _FLOOD_CONTEXT:
+            recent = recent[bisect_left(recent, recent[before - _FLOOD_CONTEXT].order, key=_ORDER) :]
+        flooded = set(map(id, echoes(recent)))
         for post in self.posts([cell], hour, hour, self._signals):
             post.echo = id(post) in flooded
 

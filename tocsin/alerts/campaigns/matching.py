@@ -32,41 +32,41 @@ class Shared(StrEnum):
     HASHTAGS = "hashtags"
 
 
-def _neighbours(values: NDArray[np.generic], order: Indexes, times: Indexes, window_ms: int, look_back: int) -> Pairs:
-    """Each item with the last few before it that have its value. `order` sorts them by value and time."""
-    earlier = np.concatenate([order[:-back] for back in range(1, look_back + 1)])
-    later = np.concatenate([order[back:] for back in range(1, look_back + 1)])
-    near = (values[earlier] == values[later]) & (times[later] - times[earlier] <= window_ms)
+def _by_value(values: Slots) -> Indexes:
+    """A stable `argsort`, several times as fast."""
+    return np.sort(values.astype(np.int64) << 31 | np.arange(len(values))) & 2**31 - 1
+
+
+def _neighbours(values: NDArray[np.generic], holders: Indexes, times: Indexes, window_ms: int, back: int) -> Pairs:
+    """The holder of each value with the one so far before it that has the same. They are sorted by value and time."""
+    same = np.flatnonzero(values[:-back] == values[back:])
+    earlier, later = holders[same], holders[same + back]
+    near = times[later] - times[earlier] <= window_ms
     return earlier[near], later[near]
 
 
 def _same(held: Sequence[tuple[int, int]], times: Indexes, window_ms: int) -> Pairs:
     posts, hashes = np.array(held, np.int64).reshape(-1, 2).T
-    earlier, later = _neighbours(hashes, np.argsort(hashes, kind="stable"), times[posts], window_ms, 1)
-    return posts[earlier], posts[later]
-
-
-def _by_value(band: Slots) -> Indexes:
-    """A stable `argsort`, several times as fast."""
-    return np.sort(band.astype(np.int64) << 31 | np.arange(len(band))) & 2**31 - 1
+    order = np.argsort(hashes, kind="stable")
+    return _neighbours(hashes[order], posts[order], times, window_ms, 1)
 
 
 def _company(slots: Slots, times: Indexes) -> Indexes:
     """For each text, a hash of when others have its bands. It orders the posts of one moment alike under every key."""
-    company = np.zeros(len(times), np.int64)
-    for band in slots.T[:BANDS]:
-        order = _by_value(band)
-        starts = np.flatnonzero(np.diff(band[order].astype(np.int64), prepend=-1))
-        company *= 1_000_003
-        company[order] += np.repeat(np.add.reduceat(times[order], starts), np.diff(starts, append=len(order)))
-    return company
+    order = _by_value(bands := slots[:, :BANDS].ravel())
+    starts = np.flatnonzero(np.diff(bands[order].astype(np.int64), prepend=-1))
+    sums = np.empty(len(bands), np.int64)
+    sums[order] = np.repeat(np.add.reduceat(times[order // BANDS], starts), np.diff(starts, append=len(order)))
+    return sums.reshape(-1, BANDS) @ 1_000_003 ** np.arange(BANDS, dtype=np.int64)
 
 
 def overlapping(slots: Slots, times: Indexes, window_ms: int) -> tuple[Pairs, Array]:
     """Pairs of texts within a window that have half of their features in common, and the similarity of each pair."""
     places = np.lexsort((_company(slots, times), times))
     slots, times = slots[places], times[places]
-    candidates = (_neighbours(band, _by_value(band), times, window_ms, _LOOK_BACK) for band in slots.T[:BANDS].copy())
+    order = _by_value(bands := slots[:, :BANDS].ravel())
+    bands, holders = bands[order], order // BANDS
+    candidates = (_neighbours(bands, holders, times, window_ms, back + 1) for back in range(_LOOK_BACK))
     pairs = np.sort(np.concatenate([one * len(places) + other for one, other in candidates]))
     earlier, later = np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], len(places))
     equal = np.zeros(len(earlier))
