@@ -62,7 +62,7 @@ def test_without_serving_it_finds_its_episodes_in_a_store_of_its_own(cli):
 def test_the_story_waits_for_a_visitor_and_then_unfolds_live(cli, services):
     port, settings = free_port(), load_settings(data_dir=cli.data_dir)
     process = services.start(cli, "demo", "--speed", 30_000, "--port", port)
-    wait_for(lambda: "Serving on" in process.log.read_text() or process.poll() is not None)
+    wait_for(lambda: "Open " in process.log.read_text() or process.poll() is not None)
     [url] = re.findall(r"Open (\S+)", process.log.read_text())
     assert listening(process) == {("127.0.0.1", port)}
     with pytest.raises(InputError, match="already running"), open_exercise(settings, 0):

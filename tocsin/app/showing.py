@@ -64,15 +64,14 @@ class Show:
     token: str | None
     """Made for this run, if it needs one and was given none."""
 
-    def run(self, playback: Playback, speed: float, on_end: Callable[[Debrief], None]) -> None:
+    def run(
+        self, playback: Playback, speed: float, on_open: Callable[[], None], on_end: Callable[[Debrief], None]
+    ) -> None:
         """Until interrupted. The story waits for its first visitor, who would otherwise miss it."""
-        store, settings, stop, visited = (
-            self.exercise.store,
-            self.exercise.settings,
-            self.server.stop,
-            threading.Event(),
-        )
-        self.server.app = _noticing(self.server.app, visited)
+        store, settings, stop = self.exercise.store, self.exercise.settings, self.server.stop
+        self.server.app = _noticing(self.server.app, visited := threading.Event())
+        self.server.held.listen()  # whoever reads the address may come at once
+        on_open()
 
         def story() -> None:
             if not _until(visited.is_set, stop):

@@ -54,16 +54,17 @@ def demo(
     def watch() -> None:
         from tocsin.app.showing import open_show
 
+        def invite() -> None:
+            if show.token:
+                print(f"Sign in with this token: {show.token}")
+            print(f"Open {show.server.url} and the exercise begins. Ctrl-C ends it.\n", flush=True)
+
         def end(debrief: Debrief) -> None:
             _print_debrief(debrief)
             report(f"The exercise is over, and its clock has stopped. {show.server.url} stays up until Ctrl-C.")
 
         with open_exercise(settings, seed) as exercise, open_show(exercise) as show:
-            playback = _staged(exercise, whole=False)
-            if show.token:
-                print(f"Sign in with this token: {show.token}")
-            print(f"Open {show.server.url} and the exercise begins. Ctrl-C ends it.\n", flush=True)
-            show.run(playback, speed, end)
+            show.run(_staged(exercise, whole=False), speed, invite, end)
 
     print(EXERCISE_NOTICE, end="\n\n", flush=True)
     if serve:
