@@ -69,7 +69,8 @@ class Template(Raster):
         def pixels_along(north: float, east: float) -> Array:
             # One of the two ways may cross the projection's seam.
             ways = (np.hypot(*self._position(lat + way * north, lon + way * east) - centre) for way in (1, -1))
-            return 4 * np.fmin(*ways)
+            shorter: Array = np.fmin(*ways)
+            return 4 * shorter
 
         size = np.fmax(pixels_along(step, 0), pixels_along(0, step))
         near = ((centre > -size) & (centre < np.array(self._shape)[:, None] + size)).all(0)
