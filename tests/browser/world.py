@@ -11,7 +11,7 @@ from tocsin.settings import load_settings
 MARKUP = "<img src=x onerror=window.hit=1>"
 SCRIPT = "</script><script>window.hit=1</script>{{ window.hit=1 }}${window.hit=1}"
 HOSTILE_TOWN = f"Zzyton {MARKUP}"
-ARABIC = "قصف عنيف على أحياء حلب الشرقية وسقوط جرحى هذا الصباح!"
+ARABIC = "RT قصف عنيف على أحياء حلب الشرقية وسقوط جرحى هذا الصباح!"
 COPIED = "share this everywhere before they delete it because nobody is telling you what happened at the bridge"
 CALM_TOWN, HOSTILE_CELL = Grid().cell(33.51, 36.29), Grid().cell(34.01, 39.51)
 GAP_WEEK, FIRST_WEEK, LAST_WEEK = "2024-W02", "2024-W01", "2024-W04"

@@ -4,9 +4,11 @@ from collections.abc import Iterable
 
 from tocsin.alerts.incident import Incident, Status, Verdict
 from tocsin.web.dashboard import words
-from tocsin.web.dashboard.canvas import Shape
+from tocsin.web.dashboard.canvas import Point, Shape
 from tocsin.web.dashboard.kit import span
 from tocsin.weeks import HOUR_MS, hours_of, week_of_hour
+
+_CLOSES_WITHIN_MS = 48 * HOUR_MS
 
 
 def stands(alert: Incident) -> bool:
@@ -28,8 +30,15 @@ def week_of(alert: Incident) -> str:
 
 
 def during(alert: Incident, first_ms: int, last_ms: int) -> bool:
+    """Whether it had posts in the period, or is open and was raised by its end."""
     going_on = alert.status is Status.OPEN or max(alert.until_ms, alert.raised_ms) > first_ms
     return alert.raised_ms <= last_ms and going_on
+
+
+def in_shift(alert: Incident, first_ms: int, last_ms: int) -> bool:
+    """Also if it closed in the period. A verdict moves `updated_ms` on, so that counts only soon after its posts."""
+    closed_ms = min(alert.updated_ms, alert.until_ms + _CLOSES_WITHIN_MS)
+    return during(alert, first_ms, last_ms) or (alert.raised_ms <= last_ms and closed_ms > first_ms)
 
 
 def of_week(alerts: Iterable[Incident], week: str | None) -> list[Incident]:
@@ -43,6 +52,11 @@ def by_urgency(alerts: Iterable[Incident]) -> list[Incident]:
     return sorted(
         alerts, key=lambda alert: (not is_open(alert), not stands(alert), -alert.severity.rank, -alert.raised_ms)
     )
+
+
+def points(alerts: Iterable[Incident]) -> list[Point]:
+    """A silent source has none."""
+    return [(alert.lat, alert.lon) for alert in alerts if alert.lat is not None and alert.lon is not None]
 
 
 def title(alert: Incident) -> str:
@@ -66,11 +80,13 @@ def badges(alert: Incident, unless: Status = Status.OPEN) -> None:
 
 def marks(alerts: Iterable[Incident], selected: str | None = None) -> tuple[list[Shape], list[Shape]]:
     """Pins, and the names beside them, the selected one first."""
-    pins, names = [], []
+    pins, names = list[Shape](), []
     for alert in sorted(by_urgency(alerts), key=lambda alert: alert.id != selected):
-        if alert.lat is not None and alert.lon is not None and (stands(alert) or alert.id == selected):
-            classes = f"pin {alert.kind} {alert.severity} {alert.status}" + " selected" * (alert.id == selected)
-            at, rank = (alert.lat, alert.lon), 2 + alert.severity.rank
-            pins.append(Shape("mark", at, classes, tip=title(alert), key=f"alert={alert.id}", rank=rank))
+        for at in points([alert]) if stands(alert) or alert.id == selected else ():
+            states = {"selected": alert.id == selected, "beside": any(pin.at == at for pin in pins)}
+            classes = " ".join(("pin", alert.kind, alert.severity, alert.status, *filter(states.get, states)))
+            pins.append(
+                Shape("mark", at, classes, tip=title(alert), key=f"alert={alert.id}", rank=2 + alert.severity.rank)
+            )
             names.append(Shape("mark", at, "pin-name", words.WORDING.quote(alert.place), rank=1))
     return pins, names

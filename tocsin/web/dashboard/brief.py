@@ -46,7 +46,7 @@ def _coverage(site: Site, first_ms: int, last_ms: int) -> tuple[int, int]:
 
 
 def _entry(alert: Incident, notes: list[str]) -> None:
-    with div(f"entry {alert.kind}"):
+    with div(f"entry {alert.kind if alerts.stands(alert) else 'still'}"):
         span(f"glyph {alert.kind}")
         with div("line"):
             tag("a", "place", words.WORDING.place(alert), href=f"/?alert={alert.id}", dir="auto")
@@ -54,7 +54,10 @@ def _entry(alert: Incident, notes: list[str]) -> None:
             alerts.badges(alert)
             alerts.severity(alert)
         shared = f" {alert.coordinated:.0%} of its posts look coordinated." if alert.coordinated else ""
-        tag("p", "soft", f"Raised {words.moment(alert.raised_ms)}. {words.surge(alert)}.{shared} {alert.id}")
+        when = (
+            f"Silent {words.silence(alert)}" if alert.kind is Kind.FEED else f"Raised {words.moment(alert.raised_ms)}"
+        )
+        tag("p", "soft", f"{when}. {words.surge(alert)}.{shared} {alert.id}")
         for note in notes:
             tag("p", "", note)
 
@@ -74,7 +77,7 @@ class Brief:
             return
         last_ms = _until_ms(self._until, beat)
         first_ms = last_ms - int(self._hours) * HOUR_MS
-        listed = alerts.by_urgency(one for one in beat.alerts.values() if alerts.during(one, first_ms, last_ms))
+        listed = alerts.by_urgency(one for one in beat.alerts.values() if alerts.in_shift(one, first_ms, last_ms))
         notes: dict[str, list[str]] = {}
         for ruling in await self._frame.act(review.rulings):
             notes.setdefault(ruling.subject, []).append(f"{words.ruling(ruling)}. {ruling.note}")
@@ -85,19 +88,19 @@ class Brief:
             with tag("article", "paper"):
                 self._head(beat, first_ms, last_ms, covered)
                 if any(alerts.marks(listed)):
-                    self._canvas = Canvas(self._frame.site.settings, self._mark, **_FIXED)
+                    self._canvas = Canvas(self._frame.site.settings, self._mark, options=_FIXED)
                     self._fitted = False
                 for kind, heading in _HEADINGS.items():
                     own = [alert for alert in listed if alert.kind is kind]
                     with tag("section"):
-                        tag("h2", "", f"{heading} ({len(own)})")
+                        tag("h2", "", f"{heading} ({sum(map(alerts.stands, own))})")
                         tag("p", "soft", words.MEANINGS[kind] if own else "None in this period.")
                         for alert in own:
                             _entry(alert, notes.get(alert.id, []))
                 with tag("footer"):
                     for blank in ("Handed over by", "Taken over by", "Time"):
                         span("blank", blank)
-                    tag("p", "soft", f"{CAVEAT} No alert is no all-clear. This brief holds no post text.")
+                    tag("p", "soft", f"{CAVEAT} A lack of alerts is no all-clear.")
 
     def _controls(self, last_ms: int) -> None:
         until = f"{datetime.fromtimestamp(last_ms // 1000, UTC):{_INPUT}}"
@@ -117,7 +120,7 @@ class Brief:
         with div("figures"):
             for kind, name in words.KINDS.items():
                 number = sum(alert.kind is kind for alert in standing)
-                kit.figure(f"{number:,}", name.lower() + "s" * (number != 1), f"{kind} lead")
+                kit.figure(f"{number:,}", name.lower() + "s" * (number != 1), f"{kind} lead" if number else "")
             kit.figure(f"{sum(map(alerts.is_new, standing)):,}", "open with no verdict")
             kit.figure(f"{covered[0]} of {covered[1]}", "hours had posts", "doubt" * (covered[0] < covered[1]))
         state, feeds = condition(beat), ", ".join(f"{feed.name} ({feed.state.lower()})" for feed in feeds_of(beat))
@@ -128,7 +131,7 @@ class Brief:
         pins, names = alerts.marks(self._listed or ())
         if not self._fitted:
             self._fitted = True
-            self._canvas.fit([pin.at for pin in pins if isinstance(pin.at, tuple)], 6)
+            self._canvas.fit(alerts.points(self._listed or ()), 6)
         elif seen := self._canvas.viewport:
             self._canvas.draw("pins", pins)
             self._canvas.draw("names", await self._frame.read(labels.labels, seen, names))

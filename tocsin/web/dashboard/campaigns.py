@@ -54,7 +54,7 @@ def _table(shown: tuple[list[Row], int, bool] | None) -> None:
                         week = week_of_hour(campaign.start_ms // HOUR_MS)
                         tag("a", "", name, href=f"/?week={week}&cell={cell}", dir="auto")
                 if campaign.sample:
-                    tag("td", "wide text", campaign.sample, dir="auto")
+                    tag("td", "wide text", campaign.sample, dir=words.direction(campaign.sample))
                 else:
                     tag("td", "wide soft", "No text is kept" if samples else "Hidden")
     if total > len(rows):

@@ -46,8 +46,8 @@ class Viewport(Struct, frozen=True):
     """The size of the page's type in pixels, which grows with the screen."""
 
     def _corner(self) -> Array:
-        centre: Array = mercator(np.array([(self.lon, self.lat)]))[0] * 256 * 2**self.zoom
-        return centre - np.array((self.width, self.height)) / 2
+        centre = mercator(np.array([(self.lon, self.lat)]))[0] * 256 * 2**self.zoom
+        return np.asarray(centre - np.array((self.width, self.height)) / 2)
 
     def pixels(self, lon_lat: Array) -> Array:
         return np.asarray(mercator(lon_lat) * 256 * 2**self.zoom - self._corner())
@@ -72,7 +72,7 @@ class Canvas:
         on_move: Callable[[], Any],
         at: tuple[float, float, int] | None = None,
         tools: dict[str, Any] | None = None,
-        **options: object,
+        options: dict[str, bool] | None = None,
     ) -> None:
         self.viewport: Viewport | None = None
         self._layers: dict[str, Sequence[Shape]] = {}
@@ -80,7 +80,7 @@ class Canvas:
         lat, lon, zoom = at or (25, 15, 2)
         limits = {"minZoom": MIN_ZOOM, "maxZoom": MAX_ZOOM, "maxBounds": ((-88, -260), (88, 260))}
         self.map = ui.leaflet(
-            (lat, lon), zoom, options=limits | options, draw_control=tools or False, hide_drawn_items=True
+            (lat, lon), zoom, options=limits | (options or {}), draw_control=tools or False, hide_drawn_items=True
         ).classes("map")
         self.map.clear_layers()  # NiceGUI starts with OpenStreetMap's servers.
         within = {"noWrap": True, "bounds": _WORLD}

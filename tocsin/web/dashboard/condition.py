@@ -4,8 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from tocsin.alerts.incident import SOURCE_SILENT, Status, Verdict
-from tocsin.web.dashboard import words
+from tocsin.alerts.incident import SOURCE_SILENT
+from tocsin.web.dashboard import alerts, words
 from tocsin.web.dashboard.pulse import Beat
 from tocsin.weeks import HOUR_MS
 
@@ -23,13 +23,7 @@ class Condition(Struct, frozen=True):
 def silent_feeds(beat: Beat) -> list[str]:
     """Those that have lost their connection, and those that keep it but bring no posts."""
     dead = [collector.name for collector in beat.feeds.collectors if not collector.alive]
-    hushed = [
-        alert.place
-        for alert in beat.alerts.values()
-        if alert.signal == SOURCE_SILENT
-        and alert.status is Status.OPEN
-        and alert.verdict not in (Verdict.DISMISSED, Verdict.RETRACTED)
-    ]
+    hushed = [alert.place for alert in beat.alerts.values() if alert.signal == SOURCE_SILENT and alerts.is_open(alert)]
     return sorted({*dead, *hushed})
 
 

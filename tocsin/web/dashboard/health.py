@@ -10,6 +10,7 @@ from tocsin.web.dashboard.frame import Frame
 from tocsin.web.dashboard.kit import Region, div, tag
 from tocsin.web.dashboard.pulse import Beat
 from tocsin.web.service import status
+from tocsin.web.site import Check
 
 _SILENCES = 10
 _PARTS = {"alerts": "Detector", "dead letters": "Posts set aside"}
@@ -68,7 +69,7 @@ def _feeds(shown: tuple[list[Feed], int | None]) -> None:
         kit.prose("Ask the operator to run `tocsin doctor`, which names the cause and the remedy.", "advice")
 
 
-def _checks(checks: list[status.Check]) -> None:
+def _checks(checks: list[Check]) -> None:
     with kit.table(("Part", "State", "Detail")):
         for check in checks:
             with tag("tr"):
@@ -83,7 +84,7 @@ def _silences(silences: list[Incident]) -> None:
     if not silences:
         kit.empty("None", "No source or busy area has been found silent.")
         return
-    with kit.table(("Source or area", "State", "Period", "Missed")):
+    with kit.table(("Source or area", "State", "Period", "Its first hours")):
         for alert in silences:
             going_on = alert.status is Status.OPEN
             with tag("tr"):
@@ -91,7 +92,7 @@ def _silences(silences: list[Incident]) -> None:
                     tag("a", "", words.WORDING.place(alert), href=f"/?alert={alert.id}", dir="auto")
                 with tag("td"):
                     kit.lamp(*(("partial", "Still silent") if going_on else ("still", "Posting again")))
-                tag("td", "", words.period(alert.since_ms, None if going_on else alert.until_ms))
+                tag("td", "", words.silence(alert))
                 tag("td", "wide", words.surge(alert))
 
 

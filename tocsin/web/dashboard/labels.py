@@ -45,9 +45,10 @@ def labels(site: Site, viewport: Viewport, first: Sequence[Shape] = ()) -> list[
         if (label.text, int(x // (3 * rem))) in named or not rem < y < viewport.height - rem:
             continue
         width, is_pin = len(label.text) * _LETTER_REM * rem, at < len(first)
+        room = rem * (0 if is_pin else 0.2 if "capital" in label.classes and viewport.zoom > 4 else 1.3)
         sides = {"": x + rem * 1.45, " left": x - rem * 1.45 - width} if is_pin else {"": x}
         for side, left in sides.items():
-            box, room = np.array((left, y - rem / 2, left + width, y + rem / 2)), 0 if is_pin else rem * 1.3
+            box = np.array((left, y - rem / 2, left + width, y + rem / 2))
             crowded = ((taken[:, :2] < box[2:] + room) & (taken[:, 2:] > box[:2] - room)).all(1).any()
             if not crowded and left > 0 and left + width + rem < viewport.width:
                 taken = np.vstack((taken, box))

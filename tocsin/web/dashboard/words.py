@@ -1,5 +1,8 @@
 """Times, counts and incidents as the pages write them. Times are UTC."""
 
+import re
+import unicodedata
+from collections import Counter
 from datetime import UTC, datetime, timedelta
 
 from tocsin.alerts.delivery.wording import Wording
@@ -33,9 +36,7 @@ def brief_moment(time_ms: int, with_hour: bool) -> str:
     return f"{_time(time_ms):%d %b{' %H:%M' * with_hour}}".lstrip("0")
 
 
-def period(first_ms: int, last_ms: int | None) -> str:
-    if last_ms is None:
-        return f"since {moment(first_ms)}"
+def period(first_ms: int, last_ms: int) -> str:
     last = f"{_time(last_ms):%H:%M}" if day(first_ms) == day(last_ms) else moment(last_ms)
     return f"{moment(first_ms)} to {last}"
 
@@ -68,6 +69,12 @@ def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+def direction(text: str) -> str:
+    """That of most of its letters. A browser goes by the first, which in Arabic posts is often the R of "RT"."""
+    classes = Counter(map(unicodedata.bidirectional, re.sub(r"https?://\S+", "", text)))
+    return "rtl" if classes["R"] + classes["AL"] > classes["L"] else "ltr"
+
+
 def signal(name: str) -> str:
     return name.replace("_", " ").capitalize()
 
@@ -75,6 +82,11 @@ def signal(name: str) -> str:
 def surge(incident: Incident) -> str:
     seen = count(incident.observed, "post" if incident.kind is Kind.FEED else "voice")
     return f"{seen} in {incident.window_h} h, {expected(incident.expected)} expected"
+
+
+def silence(incident: Incident) -> str:
+    going_on = incident.status is Status.OPEN
+    return f"since {moment(incident.since_ms)}" if going_on else period(incident.since_ms, incident.until_ms)
 
 
 def meaning(incident: Incident) -> str:

@@ -70,6 +70,8 @@ class Drawing:
         self._frame = frame
         self._area: Area | None = None
         self._existing: list[Shape] = []
+        self.start: list[Point] | None = []
+        """What the map shows first, if that is known before the map is ready."""
         with div("atlas"):
             with div("toolbar"):
                 Search(frame, self._around)
@@ -126,6 +128,8 @@ class Drawing:
         self.canvas.draw("existing", self._existing)
 
     async def _moved(self) -> None:
+        start, self.start = self.start, None
+        self.canvas.fit(start or (), 5)
         if seen := self.canvas.viewport:
             self.canvas.draw("existing", self._existing)
             self.canvas.draw("names", await self._frame.read(labels.labels, seen))

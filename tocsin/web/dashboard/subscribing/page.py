@@ -7,7 +7,7 @@ from tocsin.alerts.delivery.listing import Summary
 from tocsin.alerts.delivery.subscription import Webhook
 from tocsin.errors import InputError, TocsinError
 from tocsin.web.access import Right
-from tocsin.web.dashboard import kit, words
+from tocsin.web.dashboard import alerts, kit, words
 from tocsin.web.dashboard.frame import Frame
 from tocsin.web.dashboard.kit import Region, div, tag
 from tocsin.web.dashboard.pulse import Beat
@@ -16,6 +16,7 @@ from tocsin.web.dashboard.subscribing.drawing import Drawing
 from tocsin.web.service import subscriptions
 
 _REREAD_S = 10
+_RECENT_ALERTS = 20
 
 
 def _outcome(shown: tuple[str, str] | None) -> None:
@@ -51,6 +52,8 @@ class Subscriptions:
         frame.follow(self._follow)
 
     async def _follow(self, beat: Beat) -> None:
+        if self._drawing.start is not None:
+            self._drawing.start = alerts.points(list(beat.alerts.values())[:_RECENT_ALERTS])
         if (stamp := beat.stamp(_REREAD_S)) != self._read:
             await self._reread()
             self._read = stamp

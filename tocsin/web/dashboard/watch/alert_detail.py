@@ -50,7 +50,7 @@ def _claim(alert: Incident) -> None:
 
 def _facts(alert: Incident) -> None:
     if alert.kind is Kind.FEED:
-        facts = {"Silent": words.period(alert.since_ms, None if alert.status is Status.OPEN else alert.until_ms)}
+        facts = {"Silent": words.silence(alert)}
     else:
         facts = {"Posts": words.period(alert.since_ms, alert.until_ms)}
         facts["Placed"] = ", ".join(f"{posts:,} by {basis}" for basis, posts in alert.located.items()) or "unknown"

@@ -15,15 +15,16 @@ from tocsin.web.service import maps
 from tocsin.web.service.maps import Layer, View
 
 _OVERVIEW_ZOOM, _ALERT_ZOOM, _TOWN_ZOOM = 7, 6, 8
+_LAPTOP_REM = 14
 _VIEWS = {View.LEVEL.value: "Level", View.CHANGE.value: "Change"}
 
 
-def _gap(layer: Layer) -> tuple[str, str] | None:
-    if not layer.hours_covered:
-        return "No data for this week", "No feed brought any post. That is not calm. Choose another week."
-    if not layer.scored:
-        return "No data for this signal", "The model that scored this week lacks it. Choose another signal or week."
-    return None
+def _no_data(known: tuple[bool, bool]) -> None:
+    covered, scored = known
+    if not covered:
+        kit.empty("No data for this week", "No feed brought any post. That is not calm. Choose another week.")
+    elif not scored:
+        kit.empty("No data for this signal", "The model that scored this week lacks it. Choose another signal or week.")
 
 
 class Atlas:
@@ -31,6 +32,7 @@ class Atlas:
         self._frame, self._go, self._placed = frame, go, address.position is not None
         self._asked: object = None
         self._named: object = None
+        self._options: dict[str, kit.Tag] = {}
         self.layer: Layer | None = None
         with div("atlas") as self._element:
             with div("toolbar"):
@@ -40,7 +42,7 @@ class Atlas:
             self.canvas = Canvas(frame.site.settings, self._moved, address.position)
             self.canvas.map.on("pick", lambda event: self._pick(str(event.args)))
             kit.icon_button("zoom_out_map", "Show everything").classes("overview").on("click", self.overview, [])
-            self._gap = Region(div("no-data"), lambda gap: gap and kit.empty(*gap))
+            self._gap = Region(div("no-data"), _no_data)
             self._legend = Region(div("legend"), shading.legend)
 
     def _signal_choice(self, signals: list[str]) -> None:
@@ -87,12 +89,13 @@ class Atlas:
             kit.set_attributes(option, selected=name == signal)
         self._views.show(view)
         if (seen := self.canvas.viewport) and (asked := (week, signal, view, seen, stamp)) != self._asked:
-            layer = await self._frame.read(maps.layer, week, signal, view, seen.box, maps.square_deg_at(seen.zoom))
+            square_deg = maps.square_deg_at(seen.zoom) * seen.rem / _LAPTOP_REM
+            layer = await self._frame.read(maps.layer, week, signal, view, seen.box, square_deg)
             self.layer, self._asked = layer, asked
             kit.set_attributes(self._element, data_tone=self._frame.tone(signal), data_week=week, data_signal=signal)
             self.canvas.draw("squares", shading.boxes(layer))
             self._legend.show((signal, view, layer.square_deg))
-            self._gap.show(_gap(layer))
+            self._gap.show((layer.hours_covered > 0, layer.scored))
 
     async def mark(
         self, listed: Iterable[Incident], selected: str | None, outline: list[Shape], at: Point | None
@@ -100,8 +103,10 @@ class Atlas:
         """`at` is where the selection is, for a link that gives no position."""
         if not (seen := self.canvas.viewport):
             return
-        if not self._placed:
-            self.centre(at) if at else await self.overview()
+        if not self._placed and at:
+            self.centre(at)
+        elif not self._placed:
+            await self.overview()
         pins, names = alerts.marks(listed, selected)
         self.canvas.draw("pins", pins)
         self.canvas.draw("selection", outline)

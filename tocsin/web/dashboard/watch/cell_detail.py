@@ -32,7 +32,7 @@ class CellDetail:
             self._alerts = Region(tag("section"), self._list)
 
     def _name(self, name: tuple[str, str | None]) -> None:
-        span("event", f"{words.signal(self._signal)} in one cell")
+        span("soft", f"Posts in one cell, scored for {words.signal(self._signal).lower()}")
         with tag("h2"):
             tag("bdi", "", ", ".join(filter(None, name)))
         span("soft", f"{words.days_of(self._week)} · cell {self._cell}")
@@ -45,9 +45,10 @@ class CellDetail:
             return
         own = counts.signals[self._signal]
         with div("figures"):
-            kit.figure(f"{own.voices:,}", "voices in the week", "lead")
+            kit.figure(f"{own.voices:,}", "voices in the week", "lead" * (own.voices > 0))
             kit.figure(f"{own.flagged:,}", f"flagged of {words.count(counts.posts, 'post')}")
-            sheet.coordinated(share)
+            if own.flagged:
+                sheet.coordinated(share)
         tag("p", "soft", f"Mean score {own.mean:.2f}. Scores are unverified model output.")
 
     def _link(self, alert: Incident) -> None:

@@ -10,6 +10,7 @@ from tocsin.web.dashboard.kit import div, span, tag
 from tocsin.web.service.history import History
 
 _TEXT = {"color": "var(--soft)"}
+_LEAST_TOP = 3
 _KEY = {"above": "above the band", "within": "within it", "band": "expected band", "missing": "no data"}
 
 
@@ -49,6 +50,7 @@ def _options(history: History) -> dict[str, object]:
         },
         "yAxis": {
             "minInterval": 1,
+            "max": None if any(max(at.voices or 0, at.high or 0) > _LEAST_TOP for at in points) else _LEAST_TOP,
             "splitNumber": 3,
             "axisLabel": _TEXT,
             "splitLine": {"lineStyle": {"color": "var(--line)"}},

@@ -3,7 +3,7 @@
 import asyncio
 
 from tocsin.alerts.incident import Incident
-from tocsin.web.dashboard import kit
+from tocsin.web.dashboard import alerts, kit
 from tocsin.web.dashboard.canvas import Point, Shape
 from tocsin.web.dashboard.frame import Frame
 from tocsin.web.dashboard.pulse import Beat
@@ -57,8 +57,7 @@ class Detail:
                     self._where = [Shape("box", corners, "selection")], grid.centre(cell[0])
         if alert and isinstance(self._sheet, AlertDetail):
             self._sheet.show(alert)
-            if alert.lat is not None and alert.lon is not None:
-                centre = alert.lat, alert.lon
+            for centre in alerts.points([alert]):
                 return [Shape("ring", centre, "selection", radius_km=alert.radius_km)], centre
         return self._where
 

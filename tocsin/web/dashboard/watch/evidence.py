@@ -56,7 +56,7 @@ class Evidence:
 
         copies = f" · {post.copies:,} copies" * (post.copies > 1)
         with tag("article", "post"):
-            tag("p", "text", post.text, dir="auto")
+            tag("p", "text", post.text, dir=words.direction(post.text))
             tag("p", "soft", f"{words.moment(post.time_ms)} · {post.source} · placed by {post.basis}{copies}")
             with div("line soft"):
                 span("", f"Model score {post.score:.2f}, unverified")

@@ -69,8 +69,9 @@ class Watch:
         with self._frame.main:
             if self._address != before:
                 ui.navigate.history.replace(self._address.url)
-            if beat and changes.get("alert") and (alert := self._alert(beat)) and alert.lat is not None:
-                self._atlas.centre((alert.lat, alert.lon or 0))
+            if beat and changes.get("alert") and (alert := self._alert(beat)):
+                for point in alerts.points([alert]):
+                    self._atlas.centre(point)
             await self._draw()
             if beat:
                 await self._detail.load(beat)
@@ -100,7 +101,7 @@ class Watch:
                 stamp = beat.stamp(_RESHADE_S), len(beat.alerts)
                 await self._atlas.shade(beat.calendar.signals, signal, address.view, week, stamp)
             if layer := self._atlas.layer:
-                self._timeline.show_coverage(week or "", layer.hours_covered)
+                self._timeline.show_coverage(layer.week, layer.hours_covered, beat.now_ms)
             await self._atlas.mark(alerts.of_week(beat.alerts.values(), week), address.alert, outline, centre)
 
     async def _key(self, event: KeyEventArguments) -> None:

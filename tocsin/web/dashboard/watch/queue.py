@@ -10,7 +10,7 @@ from tocsin.web.dashboard.watch.address import Address, Go, Scope
 
 _PAGE = 40
 _SCOPES = {"open": "Open", "week": "Week", "all": "All"}
-_KINDS: dict[str, str] = {Kind.REPORT: "Reports", Kind.WARNING: "Warnings", Kind.FEED: "Feeds"}
+_KINDS: dict[str, str] = {Kind.REPORT: "Reports", Kind.WARNING: "Warnings", Kind.FEED: "Feed alerts"}
 _NO_ALL_CLEAR = "That is no all-clear: Tocsin hears only what is posted."
 
 
@@ -83,7 +83,7 @@ class Queue:
         self.listed = alerts.by_urgency(alert for alert in scopes[scope] if address.kind in (None, alert.kind))
         self._list_rows(self.listed[: self._limit], address.alert, beat.now_ms)
         self._more.visible = len(self.listed) > self._limit
-        named = _KINDS[address.kind].lower().replace("feeds", "feed alerts") if address.kind else "alerts"
+        named = _KINDS[address.kind].lower() if address.kind else "alerts"
         reason = {"open": f"No open {named}", "week": f"No {named} in this week", "all": f"No {named}"}[scope]
         self._nothing.show(None if self.listed else "unscanned" if beat.is_archive and not every else reason)
 

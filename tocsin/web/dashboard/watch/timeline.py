@@ -9,7 +9,7 @@ from tocsin.web.dashboard import alerts, kit, words
 from tocsin.web.dashboard.kit import Region, div, span, tag
 from tocsin.web.dashboard.pulse import Beat
 from tocsin.web.dashboard.watch.address import Go
-from tocsin.weeks import WEEK_HOURS, monday
+from tocsin.weeks import HOUR_MS, WEEK_HOURS, hours_of, monday
 
 _STEP_S = 1.2
 _TICKS = 6
@@ -43,7 +43,7 @@ class Timeline:
             with div("when"):
                 self._days = tag("strong")
                 self._note = span("soft")
-            with div("track") as self._track:
+            with div("track", title="Bars: alerts raised in each week. Hatching: no posts.") as self._track:
                 self._strip = Region(div("strip", aria_hidden="true"), _strip)
                 self._slider = ui.slider(min=0, max=1, value=0, on_change=lambda event: self._slid(event.value))
                 self._slider.props["aria-label"] = "Week"
@@ -91,5 +91,6 @@ class Timeline:
         self._days.text = words.days_of(week)
         self._latest.visible = self._follows and self._at < last
 
-    def show_coverage(self, week: str, hours: int) -> None:
-        self._note.text = f"{week[5:]} · posts in {hours} of {WEEK_HOURS} h"
+    def show_coverage(self, week: str, covered_h: int, now_ms: int) -> None:
+        passed_h = max(min(-(-now_ms // HOUR_MS) - hours_of(week).start, WEEK_HOURS), covered_h)
+        self._note.text = f"Posts in {covered_h} of {passed_h} hours" + " so far" * (passed_h < WEEK_HOURS)
