@@ -86,7 +86,14 @@ def marks(alerts: Iterable[Incident], selected: str | None = None) -> tuple[list
             states = {"selected": alert.id == selected, "beside": any(pin.at == at for pin in pins)}
             classes = " ".join(("pin", alert.kind, alert.severity, alert.status, *filter(states.get, states)))
             pins.append(
-                Shape("mark", at, classes, tip=title(alert), key=f"alert={alert.id}", rank=2 + alert.severity.rank)
+                Shape(
+                    "mark",
+                    at,
+                    classes,
+                    tip=title(alert),
+                    key=f"alert={alert.id}",
+                    rank=5 if states["beside"] else 2 + alert.severity.rank,
+                )
             )
             names.append(Shape("mark", at, "pin-name", words.WORDING.quote(alert.place), rank=1))
     return pins, names

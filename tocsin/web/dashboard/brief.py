@@ -40,8 +40,8 @@ def _until_ms(text: str, beat: Beat) -> int:
 
 
 def _coverage(site: Site, first_ms: int, last_ms: int) -> tuple[int, int]:
-    """How many of the period's whole hours had any post, and how many there are."""
-    hours = range(-(-first_ms // HOUR_MS), last_ms // HOUR_MS)
+    """How many of the hours that ended in the period had any post, and how many there are."""
+    hours = range(first_ms // HOUR_MS, last_ms // HOUR_MS)
     return len(activity(site.store, hours)), len(hours)
 
 

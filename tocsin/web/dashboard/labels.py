@@ -15,7 +15,7 @@ _CAPITAL_WEIGHT = 8
 _EVERY_TOWN_FROM_ZOOM = 10
 _REM2_A_NAME = 110
 _LETTER_REM = 0.5
-_PIN_REM = 0.75
+_PIN_REM, _BESIDE_PIN_REM = 0.75, 1.7
 
 
 def _weight(town: Place) -> int:
@@ -46,7 +46,7 @@ def labels(site: Site, viewport: Viewport, first: Sequence[Shape] = ()) -> list[
             continue
         width, is_pin = len(label.text) * _LETTER_REM * rem, at < len(first)
         room = rem * (0 if is_pin else 0.2 if "capital" in label.classes and viewport.zoom > 4 else 1.3)
-        sides = {"": x + rem * 1.45, " left": x - rem * 1.45 - width} if is_pin else {"": x}
+        sides = {"": x + rem * _BESIDE_PIN_REM, " left": x - rem * _BESIDE_PIN_REM - width} if is_pin else {"": x}
         for side, left in sides.items():
             box = np.array((left, y - rem / 2, left + width, y + rem / 2))
             crowded = ((taken[:, :2] < box[2:] + room) & (taken[:, 2:] > box[:2] - room)).all(1).any()

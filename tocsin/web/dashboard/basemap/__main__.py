@@ -13,7 +13,7 @@ from tocsin.web.dashboard.basemap.outlines import save
 
 # "ForgetMagics" is a line in Western Sahara that this package renames in order to hide it.
 _UNSETTLED = ("Disputed", "Indefinite", "Indeterminant", "Line of control", "ForgetMagics")
-_SMALLEST_ISLAND_DEG2, _SMALLEST_LAKE_DEG2 = 0.0003, 0.02
+_SMALLEST_DEG2 = 0.0003
 
 
 def _read(name: str, wanted: Callable[[str], bool] = lambda _: True) -> list[shapely.LineString]:
@@ -24,8 +24,8 @@ def _read(name: str, wanted: Callable[[str], bool] = lambda _: True) -> list[sha
     return list(map(shapely.LineString, parts))
 
 
-def _rings(rings: list[shapely.LineString], smallest_deg2: float) -> Array:
-    large = [ring for ring in rings if shapely.Polygon(ring).area >= smallest_deg2]
+def _rings(rings: list[shapely.LineString]) -> Array:
+    large = [ring for ring in rings if shapely.Polygon(ring).area >= _SMALLEST_DEG2]
     return np.asarray(shapely.simplify(large, 0.012))
 
 
@@ -38,8 +38,7 @@ if __name__ == "__main__":
     borders = "admin_0_boundary_lines_land"
     save(
         {
-            "land": _rings(_read("land"), _SMALLEST_ISLAND_DEG2),
-            "lakes": _rings(_read("ocean", lambda kind: kind != "Ocean"), _SMALLEST_LAKE_DEG2),
+            "land": _rings(_read("land")),
             "provinces": _lines(_read("admin_1_states_provinces_lines", lambda kind: "boundary" in kind), 0.02),
             "borders": _lines(_read(borders, lambda kind: kind.startswith("International")), 0.005),
             "disputed": _lines(_read(borders, lambda kind: kind.startswith(_UNSETTLED)), 0.005),

@@ -8,7 +8,7 @@ import shapely
 from tocsin.geo.columns import Array
 
 FILE = Path(__file__).with_name("outlines.npz")
-AREAS = ("land", "lakes")
+LAND = "land"
 LINES = ("provinces", "borders", "disputed")
 _STEP_DEG = 0.004
 
@@ -24,14 +24,14 @@ def save(layers: dict[str, Array]) -> None:
 
 
 def load() -> dict[str, Array]:
-    """In degrees. A ring within a ring of the same layer is a hole."""
+    """In degrees. A ring of land within another is a lake."""
     layers = {}
     with np.load(FILE) as arrays:
-        for name in AREAS + LINES:
+        for name in (LAND, *LINES):
             points = np.ascontiguousarray(arrays[name].T).view("<i4").cumsum(axis=0) * _STEP_DEG
             counts = arrays[f"{name}_points"]
             owners = np.repeat(np.arange(len(counts)), counts)
-            if name in AREAS:
+            if name == LAND:
                 layers[name] = shapely.polygons(shapely.linearrings(points, indices=owners))
             else:
                 layers[name] = shapely.linestrings(points, indices=owners)

@@ -42,11 +42,11 @@ def _path(layer: str, zoom: int, x: int, y: int) -> str:
     shapes = _projected()[layer]
     bounds = shapely.bounds(shapes)
     within = (bounds[:, :2] < high).all(1) & (bounds[:, 2:] > low).all(1)
-    visible = (bounds[:, 2:] - bounds[:, :2]).max(1) * world_px > (1.5 if layer in outlines.AREAS else 0)
+    visible = (bounds[:, 2:] - bounds[:, :2]).max(1) * world_px > (1.5 if layer == outlines.LAND else 0)
     runs = []
     for shape in shapes[within & visible]:
         # Pressing a ring flat against the tile's edges clips it, even if it crosses itself, which GEOS refuses.
-        parts = [shape] if layer in outlines.AREAS else shapely.get_parts(shapely.clip_by_rect(shape, *low, *high))
+        parts = [shape] if layer == outlines.LAND else shapely.get_parts(shapely.clip_by_rect(shape, *low, *high))
         for part in parts:
             line = shapely.linestrings(shapely.get_coordinates(part).clip(low, high) * world_px - corner)
             points = shapely.get_coordinates(line.simplify(0.35, preserve_topology=False)).round(1)
@@ -57,8 +57,7 @@ def _path(layer: str, zoom: int, x: int, y: int) -> str:
 @lru_cache(maxsize=1024)
 def tile(sheet: Sheet, zoom: int, x: int, y: int) -> str:
     if sheet is Sheet.LAND:
-        rings = "".join(_path(layer, zoom, x, y) for layer in outlines.AREAS)
-        body = f'<path fill="#b8d4ff" fill-rule="evenodd" d="{rings}"/>'
+        body = f'<path fill="#b8d4ff" fill-rule="evenodd" d="{_path(outlines.LAND, zoom, x, y)}"/>'
     else:
         lines = "".join(
             f'<path {stroke} d="{_path(layer, zoom, x, y)}"/>'

@@ -19,7 +19,7 @@ _CHANNELS: dict[str, tuple[str, Callable[[str], Channel]]] = {
     "cap": ("CAP receiver", lambda url: Webhook(url, cap=True)),
 }
 _AREAS = {"drawn": "The area on the map", "countries": "Countries", "everywhere": "Everywhere"}
-_SEVERITIES = {"low": "Any", "medium": "Medium and high", "high": "High only"}
+SEVERITIES = {"low": "Any severity", "medium": "Medium and high", "high": "High only"}
 _DIGESTS = {"": "At once"} | {str(hour): f"Daily, {hour:02}:00 UTC" for hour in range(24)}
 
 
@@ -49,7 +49,7 @@ def build(settings: Settings, on_submit: Callable[[dict[str, str]], Any]) -> kit
                 for signal in signals:
                     _tick(f"signal:{signal}", words.signal(signal))
         with _field("Severity"):
-            kit.select(_SEVERITIES, name="severity")
+            kit.select(SEVERITIES, name="severity")
         with _field("When"):
             kit.select(_DIGESTS, name="digest")
         with _field("Send by"):

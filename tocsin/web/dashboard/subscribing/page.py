@@ -91,7 +91,9 @@ class Subscriptions:
         except TocsinError as error:
             problem = str(error)
         self._tests[subscription] = (
-            ("bad", f"The test failed: {problem}") if problem else ("good", "The test was delivered.")
+            ("bad", f"The test failed: {problem.rstrip('.')}. Check the address with its owner.")
+            if problem
+            else ("good", "The test was delivered.")
         )
         self._redraw()
 
@@ -115,15 +117,20 @@ class Subscriptions:
     def _row(self, one: Summary) -> None:
         wanted = [
             ", ".join(one.signals) or "all signals",
-            f"{one.severity} severity and up",
+            form.SEVERITIES[one.severity].lower(),
             f"daily at {one.digest}" if one.digest else "at once",
         ]
         with tag("article", "subscription"):
             with div("line"):
                 tag("bdi", "place", one.name or one.id)
-                kit.lamp("bad" if one.problem else "good", words.signal(one.state))
+                test = self._tests.get(one.id)
+                if test and test[0] == "bad":
+                    kit.lamp("bad", "Test failed")
+                else:
+                    kit.lamp("bad" if one.problem else "good", words.signal(one.state))
             tag("p", "", words.capital(str(one.area)))
-            tag("p", "soft", f"{one.channel} to {one.destination} · {' · '.join(wanted)}")
+            tag("p", "soft", words.capital(" · ".join(wanted)))
+            tag("p", "soft", f"By {one.channel} to {one.destination}")
             if one.pending or one.failed:
                 tag(
                     "p",
@@ -141,4 +148,4 @@ class Subscriptions:
                     "Yes, remove it" if sure else "Remove", lambda: self._remove(one.id), "action" + " danger" * sure
                 )
             with div(role="status"):
-                _outcome(self._tests.get(one.id))
+                _outcome(test)
