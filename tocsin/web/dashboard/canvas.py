@@ -89,6 +89,7 @@ class Canvas:
             self.map.tile_layer(url_template=settings.tile_url, options=within | {"attribution": credit})
         for sheet in () if settings.tile_url else Sheet:
             own = {"tileSize": TILE_PX, "className": f"sheet-{sheet}", "attribution": _CREDIT}
+            own["pane"] = "shadowPane" if sheet is Sheet.LINES else "tilePane"  # borders lie over the squares
             self.map.tile_layer(url_template=f"/basemap/{sheet}/{{z}}/{{x}}/{{y}}.svg", options=within | own)
         self.map.on("init", lambda: self._call("follow"))
         self.map.on("map-moveend", self._moved, js_handler=f"() => emit(tocsin.viewport({self.map.id}))", throttle=0.1)

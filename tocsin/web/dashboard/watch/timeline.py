@@ -1,6 +1,7 @@
 """The week slider, over a strip that shows where the alerts and the gaps are."""
 
 from collections import Counter
+from itertools import groupby
 
 from nicegui import ui
 
@@ -19,12 +20,15 @@ Strip = list[tuple[str, bool, list[int]]]
 
 
 def _strip(weeks: Strip) -> None:
+    """Weeks with nothing to show share a column: one stray post from 1970 would otherwise cost thousands."""
     most = max([4, *(sum(counts) for _, _, counts in weeks)])
     every = -(-len(weeks) // _TICKS)
-    for at, (week, covered, counts) in enumerate(weeks):
-        tick = f"{monday(week):%b %Y}" if every > 4 else f"{monday(week):%d %b}".lstrip("0")
-        with div("week" if covered else "week gap") as column:
-            if at % every == 0 and len(weeks) - at >= every / 2:
+    ticks = {week for week, _, _ in weeks[: len(weeks) - every // 2 : every]}
+    for _, alike in groupby(weeks, lambda one: one[0] if one[0] in ticks or any(one[2]) else one[1]):
+        (week, covered, counts), *rest = alike
+        with div("week" if covered else "week gap").style(f"flex: {1 + len(rest)}") as column:
+            if week in ticks:
+                tick = f"{monday(week):%b %Y}" if every > 4 else f"{monday(week):%d %b}".lstrip("0")
                 kit.set_attributes(column, data_tick=tick)
             for kind, count in zip(Kind, counts, strict=True):
                 if count:
