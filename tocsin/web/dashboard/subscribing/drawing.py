@@ -19,6 +19,7 @@ from tocsin.web.dashboard.search import Search
 
 _NAME = "The area drawn"
 _RADIUS_KM, _BUFFER_KM = 25, 10
+_REGION_ZOOM, _TOWN_ZOOM = 5, 8
 _STYLE = {"shapeOptions": {"className": "area"}, "showArea": False}
 _TOOLS = {
     "draw": dict.fromkeys(("polygon", "rectangle", "circle", "polyline"), _STYLE)
@@ -70,8 +71,7 @@ class Drawing:
         self._frame = frame
         self._area: Area | None = None
         self._existing: list[Shape] = []
-        self.start: list[Point] | None = []
-        """What the map shows first, if that is known before the map is ready."""
+        self._first_view: tuple[list[Point], int] | None = None
         with div("atlas"):
             with div("toolbar"):
                 Search(frame, self._around)
@@ -121,15 +121,26 @@ class Drawing:
             self.choose(self._area)
 
     def look_at(self, chosen: Iterable[Area]) -> None:
-        self.canvas.fit([corner for area in chosen for corner in _corners(area)], 8)
+        corners = [corner for area in chosen for corner in _corners(area)]
+        if self.canvas.viewport:
+            self.canvas.fit(corners, _TOWN_ZOOM)
+        else:
+            self._first_view = corners, _TOWN_ZOOM
+
+    def start_at(self, points: list[Point]) -> None:
+        """Where the map opens, unless it is open already or a town was picked meanwhile."""
+        if not (self.canvas.viewport or self._first_view):
+            self._first_view = points, _REGION_ZOOM
 
     def show_existing(self, existing: Iterable[Area]) -> None:
         self._existing = [shape for area in existing for shape in _shapes(area, "area existing")]
         self.canvas.draw("existing", self._existing)
 
     async def _moved(self) -> None:
-        start, self.start = self.start, None
-        self.canvas.fit(start or (), 5)
+        if self._first_view:
+            self.canvas.fit(*self._first_view)
+            self._first_view = None
         if seen := self.canvas.viewport:
+            self.canvas.draw("chosen", _shapes(self._area, "area"))
             self.canvas.draw("existing", self._existing)
             self.canvas.draw("names", await self._frame.read(labels.labels, seen))

@@ -52,8 +52,7 @@ class Subscriptions:
         frame.follow(self._follow)
 
     async def _follow(self, beat: Beat) -> None:
-        if self._drawing.start is not None:
-            self._drawing.start = alerts.points(list(beat.alerts.values())[:_RECENT_ALERTS])
+        self._drawing.start_at(alerts.points(list(beat.alerts.values())[:_RECENT_ALERTS]))
         if (stamp := beat.stamp(_REREAD_S)) != self._read:
             await self._reread()
             self._read = stamp

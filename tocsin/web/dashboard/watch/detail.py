@@ -48,9 +48,7 @@ class Detail:
                 elif address.alert:
                     self._missing("No such alert", "A later scan may have replaced it. Look for its place under All.")
                 elif cell and cell[0] > grid.rows * grid.columns:
-                    self._missing(
-                        "No such cell", "The link is damaged, or from another store. Pick a square on the map."
-                    )
+                    self._missing("No such cell", "The link may be damaged. Pick a square on the map.")
                 elif cell:
                     self._sheet, (row, column) = CellDetail(self._frame, *cell, self._go), grid.position(cell[0])
                     corners = grid.point(row, column), grid.point(row + 1, column + 1)
