@@ -12,7 +12,7 @@ from tocsin.model.source import signature
 
 GRAPH_FILE = "int8.xml"
 INFO_FILE = "info.json"
-_CONVERSION_VERSION = 4
+_CONVERSION_VERSION = 5
 
 log = logging.getLogger(__name__)
 

@@ -12,6 +12,7 @@ from filelock import FileLock
 
 from tocsin.errors import TocsinError
 from tocsin.files import replacing
+from tocsin.model.attention import drop_idle_masks
 from tocsin.model.bundle import TOKENIZER_FILE
 from tocsin.model.cache import GRAPH_FILE, INFO_FILE
 from tocsin.model.int8_backend import Int8Backend
@@ -30,12 +31,13 @@ _PROBES = [
 _MAX_MEAN_ERROR = 0.03
 
 
-def _write_graph(network: torch.nn.Module, probes: list[torch.Tensor], path: Path) -> None:
+def _write_graph(network: torch.nn.Module, probes: list[torch.Tensor], window_tokens: int, path: Path) -> None:
     expected = torch.cat([network(ids) for ids in probes]).numpy()
     free = torch.export.Dim.DYNAMIC
     graph = ov.convert_model(
         torch.export.export(network, (probes[1].repeat(2, 1),), dynamic_shapes=({0: free, 1: free},))
     )
+    drop_idle_masks(graph, window_tokens)
     quantise(graph)
     ov.save_model(graph, path, compress_to_fp16=False)
     del graph
@@ -55,11 +57,12 @@ def convert(name: str, folder: Path) -> None:
             (draft / INFO_FILE).write_bytes(msgspec.json.encode([model.info, model.heads]))
             model.tokenizer.save(str(draft / TOKENIZER_FILE), pretty=False)
             network, probes = model.network, [torch.tensor([model.tokenizer.encode(text).ids]) for text in _PROBES]
+            window_tokens = (model.tokenizer.truncation or {})["max_length"]
             del model  # a multilingual tokenizer holds 300 MB, and the peak is still to come
             with suppress(AttributeError):  # only glibc has this, and only glibc needs telling
                 ctypes.CDLL(None).malloc_trim(0)
             try:
-                _write_graph(network, probes, draft / GRAPH_FILE)
+                _write_graph(network, probes, window_tokens, draft / GRAPH_FILE)
             except Exception as error:
                 # A full disk, a lack of memory or a broken install says nothing about the model, so is not cached.
                 if isinstance(error, OSError | MemoryError | ImportError) or "iostream" in str(error):
