@@ -11,7 +11,7 @@ from tocsin.cli.listing import print_rows
 from tocsin.cli.options import Format
 from tocsin.cli.terminal import report
 from tocsin.errors import InputError
-from tocsin.training.plan import ClassWeights, Plan, Split
+from tocsin.training.plan import WINDOW_TOKENS, ClassWeights, Plan, Split
 
 _PLAN = Plan()
 _FILE_HELP = "A table with a text column, and a column for each label."
@@ -74,7 +74,7 @@ def train(
     masking: Annotated[
         float, _fitting("The share of tokens hidden, afresh each time.", min=0, max=0.5)
     ] = _PLAN.masking,
-    window_tokens: Annotated[int, _fitting("How much of a post is read at once.", min=16, max=512)] = 128,
+    window_tokens: Annotated[int, _fitting("How much of a post is read at once.", min=16, max=512)] = WINDOW_TOKENS,
     split: HowToSplit = None,
     gap_days: GapDays = 0,
     seed: Seed = 0,

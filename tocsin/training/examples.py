@@ -8,9 +8,17 @@ from numpy.typing import NDArray
 
 from tocsin.model.heads import Head, outputs
 
-Label = float | str | None
-"""From 0 for no to 1 for yes, or a class, or not known."""
+Label = float | str | Mapping[str, float] | None
+"""From 0 for no to 1 for yes, or a class, or each class's share, or not known."""
 Rows = NDArray[np.intp]
+
+
+def _target(label: Label, output: str) -> float:
+    if label is None:
+        return np.nan
+    if isinstance(label, str):
+        return label == output
+    return label[output] if isinstance(label, Mapping) else label
 
 
 @dataclass(frozen=True)
@@ -27,13 +35,7 @@ class Examples:
         texts, targets = [], []
         for text, labels in rows:
             texts.append(text)
-            targets.append(
-                [
-                    np.nan if (label := labels.get(head.name)) is None else label == output if head.classes else label
-                    for head in heads
-                    for output in head.outputs
-                ]
-            )
+            targets.append([_target(labels.get(head.name), output) for head in heads for output in head.outputs])
         matrix = np.array(targets, np.float32).reshape(len(texts), len(outputs(heads)))
         return Examples(tuple(heads), texts, matrix, np.full(len(texts), float(draws)))
 

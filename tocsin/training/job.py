@@ -20,7 +20,7 @@ from tocsin.training.default.made import written_posts
 from tocsin.training.examples import Examples
 from tocsin.training.labelled import read_labelled
 from tocsin.training.metrics import AVERAGES
-from tocsin.training.plan import Plan, Split
+from tocsin.training.plan import WINDOW_TOKENS, Plan, Split
 from tocsin.training.splits import Side, split
 
 log = logging.getLogger(__name__)
@@ -38,7 +38,7 @@ class Job:
     encoder: str | None = None
     model: str | None = None
     layers: int | None = None
-    window_tokens: int = 128
+    window_tokens: int = WINDOW_TOKENS
     unlabelled: Path | None = None
     split: Split | None = None
     gap_days: int = 0

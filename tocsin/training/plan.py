@@ -4,6 +4,8 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+WINDOW_TOKENS = 128
+
 
 class Split(StrEnum):
     TIME = "time"

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import typer
 
-from tocsin.model.loading import uses_cuda
+from tocsin.model.loading import load_scorer, uses_cuda
 from tocsin.records import Device
 from tocsin.training.default.recipe import POLISH, STAGES, Recipe
 
@@ -15,6 +15,9 @@ def main(data: Path, work: Path) -> None:
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("tocsin").setLevel(logging.INFO)
     recipe = Recipe(data, "cuda" if uses_cuda(Device.AUTO) else "cpu")
+    if not (tutor := work / "tutor").exists():
+        recipe.train_tutor(tutor)
+    recipe.consult(load_scorer(str(tutor), work / "cache"))
     teacher, student, polished = None, work / "student", work / "polished"
     for at, stage in enumerate(STAGES):
         start, teacher = teacher, work / f"teacher-{at + 1}"

@@ -1,8 +1,8 @@
 """What was made for this project: model labels for real posts, and invented, model-written posts.
 
-Both files spell labels as letters: V violence, A airstrike, T threat, H hate, C conspiracy, and - for none.
-`labels.tsv` holds no text, only a digest by which each post is found in its source. Most posts were labelled in two
-independent passes, and in a third where those differed. Only the first looked for H and C.
+Labels are spelt as letters: V violence, A airstrike, T threat, H hate, C conspiracy, and - for none. `labels.tsv`
+holds no text, only a digest by which each post is found in its source. Most posts were labelled in two independent
+passes, and many in a third where those differed. Only the first looked for H and C.
 """
 
 import hashlib
@@ -11,8 +11,9 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 
+from tocsin.training.default.frames import framed_posts
 from tocsin.training.default.reports import Periods, side_at
-from tocsin.training.default.sets import Item, LabelledSet, rows, side_of
+from tocsin.training.default.sets import Item, Kind, LabelledSet, rows, side_of
 from tocsin.training.splits import Side
 
 _FOLDER = Path(__file__).parent
@@ -60,9 +61,18 @@ def written_posts() -> list[Item]:
     ]
 
 
+def _written_moods() -> list[Item]:
+    return [
+        Item(row["text"], {"sentiment": row["sentiment"]}, Side.TRAINING, row["lang"])
+        for row in rows(_FOLDER / "moods.tsv", "sentiment", "lang", "text")
+    ]
+
+
 def made_sets(archive: list[Item], news: list[Item]) -> list[LabelledSet]:
     return [
-        LabelledSet("archive posts", list(_labelled(archive)), 1, 1000),
-        LabelledSet("Arabic news", list(_labelled(news)), 1),
-        LabelledSet("written posts", written_posts(), 1, 300),
+        LabelledSet("archive posts", list(_labelled(archive)), 1, 1000, Kind.VIOLENCE),
+        LabelledSet("Arabic news", list(_labelled(news)), 1, kind=Kind.VIOLENCE),
+        LabelledSet("written posts", written_posts(), 1, 300, Kind.VIOLENCE),
+        LabelledSet("written tweets", _written_moods(), 0.7, kind=Kind.SENTIMENT),
+        LabelledSet("framed posts", framed_posts(), 2),
     ]

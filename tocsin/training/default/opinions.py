@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from tocsin.training.default.sets import HARMLESS, SENTIMENTS, Item, LabelledSet, rows, side_of
+from tocsin.training.default.sets import HARMLESS, SENTIMENTS, Item, Kind, LabelledSet, rows, side_of
 from tocsin.training.splits import Side
 
 _UMSAB = {"arabic": "ar", "english": "en", "french": "fr", "german": "de"}
@@ -108,7 +108,7 @@ def opinion_sets(data: Path) -> list[LabelledSet]:
     dynahate = _official(text / "dynahate", ("train", "dev_500", "test_2000"), "1", "en")
     amharic = _official(text / "amharic_hate", ("train", "dev", "test"), "hate", "am")
     return [
-        LabelledSet("UMSAB", list(_umsab(text / "umsab")), 0.7, 1300),
+        LabelledSet("UMSAB", list(_umsab(text / "umsab")), 0.7, 2300, Kind.SENTIMENT),
         LabelledSet("DynaHate", list(dynahate), 0.25, 300),
         LabelledSet("HateXplain", list(_hatexplain(text / "hatexplain_copy")), 0.12, 150),
         LabelledSet("Stormfront", list(_stormfront(text / "stormfront")), 0.4),

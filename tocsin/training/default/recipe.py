@@ -1,6 +1,7 @@
-"""The runs that make the default model: a 12-layer teacher in stages, and then the student that ships."""
+"""The runs that make the default model: a tutor for sentiment, a 12-layer teacher, and the student that ships."""
 
 import random
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,19 +14,20 @@ from tocsin.files import replacing
 from tocsin.model.bundle import DEFAULT_ENCODER
 from tocsin.model.cleaning import wording
 from tocsin.model.heads import Head
+from tocsin.model.scorer import Scorer
 from tocsin.training.calibration import calibrate
 from tocsin.training.default import made
 from tocsin.training.default.opinions import opinion_sets
 from tocsin.training.default.reports import conflict_posts, report_sets
-from tocsin.training.default.sets import HEADS, Item, LabelledSet, rows, without_leaks
+from tocsin.training.default.sets import HEADS, Item, Kind, LabelledSet, rows, without_leaks
+from tocsin.training.default.tutoring import TUTOR_ENCODER, tutored
 from tocsin.training.examples import Examples
 from tocsin.training.learner import Learner
-from tocsin.training.plan import ClassWeights, Plan
+from tocsin.training.plan import WINDOW_TOKENS, ClassWeights, Plan
 from tocsin.training.splits import Side
 from tocsin.training.trainer import train
 
 STUDENT_LAYERS = 5
-_WINDOW_TOKENS = 128
 _SERVED_WINDOW_TOKENS = 64
 """In a longer one, calm sentences can drown a short report."""
 _PLAN = Plan(epochs=1, learning_rate=1e-4, batch_size=32, class_weights=ClassWeights.NONE, masking=0.02, dropout=False)
@@ -41,6 +43,10 @@ class Stage:
     epochs: int = 1
     learning_rate: float = 1e-4
 
+    def draws(self, labelled: LabelledSet) -> float:
+        scales = {Kind.VIOLENCE: self.violence, Kind.SENTIMENT: self.sentiment, Kind.OTHER: self.others}
+        return labelled.draws * scales[labelled.kind]
+
 
 # The large public sets come first, and posts about violence have the last word.
 STAGES = (
@@ -48,6 +54,7 @@ STAGES = (
     Stage(violence=1, sentiment=0.55, others=0.55, epochs=2, learning_rate=8e-5),
     Stage(violence=0.5, sentiment=1.4, others=0.25),
     Stage(violence=1.2, sentiment=0.5, others=0.25, learning_rate=8e-5),
+    Stage(violence=1, sentiment=1.15, others=0.9, learning_rate=8e-5),
 )
 
 POLISH = Stage(violence=1, sentiment=0.5, others=0.3, learning_rate=6e-5)
@@ -68,9 +75,12 @@ def _validation(sets: Sequence[LabelledSet]) -> Examples:
 
 def _long_posts(items: Sequence[Item], count: int) -> Iterator[Item]:
     """One post among calm ones in its language, since a report counts wherever in a long post it stands."""
-    rng, calm = random.Random(0), [item for item in items if not any(item.labels.values())]
+    rng, calm = random.Random(0), defaultdict(list)
+    for item in items:
+        if not any(item.labels.values()):
+            calm[item.lang].append(item.text)
     for item in rng.sample(items, count):
-        texts = [other.text for other in rng.choices([other for other in calm if other.lang == item.lang], k=3)]
+        texts = rng.choices(calm[item.lang], k=3)
         texts[rng.randrange(len(texts))] = item.text
         yield Item(". ".join(texts), item.labels, item.side, item.lang)
 
@@ -87,7 +97,7 @@ class Recipe:
         return without_leaks([*self._public, *made.made_sets(self.archive, self._news)])
 
     def _about_violence(self) -> list[Item]:
-        return [item for each in self.sets if each.draws >= 1 for item in each.on(Side.TRAINING)]
+        return [item for each in self.sets if each.kind is Kind.VIOLENCE for item in each.on(Side.TRAINING)]
 
     def _unlabelled(self) -> list[Item]:
         seen = {wording(item.text) for each in self.sets for item in each.items}
@@ -98,20 +108,31 @@ class Recipe:
         return [
             *(
                 post
-                for part, most in zip(by_language, (3000, 7000, 14_000, 4000), strict=True)
+                for part, most in zip(by_language, (3000, 6000, 10_000, 3000), strict=True)
                 for post in _some(part, most)
             ),
             *(item for item in self._news if wording(item.text) not in seen and len(item.text) < 250),
             *_some([Item(row["text"], {}, Side.TRAINING, "ar") for row in disasters if row["lang"] == "ar"], 1500),
         ]
 
+    def train_tutor(self, out: Path) -> None:
+        umsab = next(each for each in self.sets if each.name == "UMSAB")
+        training, validation = (
+            Examples.of(HEADS[-1:], ((item.text, item.labels) for item in umsab.on(side)))
+            for side in (Side.TRAINING, Side.VALIDATION)
+        )
+        learner = Learner.from_encoder(TUTOR_ENCODER, _SERVED_WINDOW_TOKENS).to(self._device)
+        train(learner, training, validation, replace(_PLAN, learning_rate=4e-5), out)
+
+    def consult(self, tutor: Scorer) -> None:
+        self.sets = tutored(self.sets, tutor)
+
     def teach(self, stage: Stage, seed: int, start: Path | None, out: Path) -> None:
         training = _examples([])
         for each in self.sets:
-            scale = stage.violence if each.draws >= 1 else stage.sentiment if each.name == "UMSAB" else stage.others
-            training += _examples(each.on(Side.TRAINING), each.draws * scale)
+            training += _examples(each.on(Side.TRAINING), stage.draws(each))
         training += _examples(list(_long_posts(self._about_violence(), 800)), stage.violence / 2)
-        learner = Learner.from_bundle(start) if start else Learner.from_encoder(DEFAULT_ENCODER, _WINDOW_TOKENS)
+        learner = Learner.from_bundle(start) if start else Learner.from_encoder(DEFAULT_ENCODER, WINDOW_TOKENS)
         plan = replace(_PLAN, epochs=stage.epochs, learning_rate=stage.learning_rate, seed=seed)
         train(learner.to(self._device), training, _validation(self.sets), plan, out)
 
@@ -119,8 +140,9 @@ class Recipe:
         training = _examples([*self._unlabelled(), *_long_posts(self._about_violence(), 1200)])
         for each in self.sets:
             items = each.on(Side.TRAINING)
-            often = each.draws >= 1 or each.name == "UMSAB"
-            training += _examples(_some(items, 1.5 * each.draws * len(items)), 1.5 if often else 1)
+            training += _examples(
+                _some(items, 1.7 * each.draws * len(items)), 1.25 if each.kind is Kind.VIOLENCE else 1
+            )
         plan = replace(_PLAN, epochs=3, learning_rate=3e-4, masking=0, seed=2)
         learner = Learner.from_bundle(teacher).to(self._device)
         train(learner, training, _validation(self.sets), plan, out, STUDENT_LAYERS)

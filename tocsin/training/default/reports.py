@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
 
-from tocsin.training.default.sets import HARMLESS, NO_REPORT, Item, LabelledSet, rows
+from tocsin.training.default.sets import HARMLESS, NO_REPORT, Item, Kind, LabelledSet, rows
 from tocsin.training.splits import Side
 
 _GROUND = {"violence": 1, "airstrike": 0}
@@ -48,7 +48,7 @@ def conflict_posts(data: Path) -> tuple[LabelledSet, Periods]:
         for row in posts_of:
             labels = {signal: row[signal] for signal in signals}
             items.append(Item(row["text"], labels, side_at(row["time"], period), row["lang"]))
-    return LabelledSet("conflict posts", items, 2, len(items)), periods
+    return LabelledSet("conflict posts", items, 2, len(items), Kind.VIOLENCE), periods
 
 
 def _report(text: str) -> Item:

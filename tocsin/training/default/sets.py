@@ -2,7 +2,8 @@
 
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from enum import Enum, auto
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +34,13 @@ class Item:
     lang: str
 
 
+class Kind(Enum):
+    VIOLENCE = auto()
+    """Posts labelled by this project's own rules."""
+    SENTIMENT = auto()
+    OTHER = auto()
+
+
 @dataclass(frozen=True)
 class LabelledSet:
     name: str
@@ -41,6 +49,7 @@ class LabelledSet:
     """How often the teacher sees each of its training posts in an epoch."""
     validation: int = 0
     """How many of its validation posts help to choose the epoch and calibrate the heads."""
+    kind: Kind = Kind.OTHER
 
     def on(self, side: Side) -> list[Item]:
         return [item for item in self.items if item.side is side]
@@ -61,11 +70,6 @@ def without_leaks(sets: Iterable[LabelledSet]) -> list[LabelledSet]:
     sets = list(sets)
     held_out = {wording(item.text) for each in sets for item in each.items if item.side is not Side.TRAINING}
     return [
-        LabelledSet(
-            each.name,
-            [item for item in each.items if item.side is not Side.TRAINING or wording(item.text) not in held_out],
-            each.draws,
-            each.validation,
-        )
+        replace(each, items=[i for i in each.items if i.side is not Side.TRAINING or wording(i.text) not in held_out])
         for each in sets
     ]
