@@ -20,8 +20,16 @@ from tocsin.weeks import HOUR_MS
 
 NOW = ms("2026-03-06T12:00")
 ALERT = Incident(
-    id="R1", kind=Kind.REPORT, signal="violence", place="Goma", severity=Severity.LOW,
-    observed=3, expected=0.1, raised_ms=NOW, updated_ms=NOW, until_ms=NOW,
+    id="R1",
+    kind=Kind.REPORT,
+    signal="violence",
+    place="Goma",
+    severity=Severity.LOW,
+    observed=3,
+    expected=0.1,
+    raised_ms=NOW,
+    updated_ms=NOW,
+    until_ms=NOW,
 )
 SILENT = replace(ALERT, kind=Kind.FEED, signal=SOURCE_SILENT, place="x")
 

@@ -1,7 +1,10 @@
 import random
 
 from tests.support import json_lines
+from tocsin.model.heads import Head
 from tocsin.training import audits
+from tocsin.training.evaluation import predict
+from tocsin.training.examples import Examples
 
 
 def test_a_trained_model_is_served_in_int8_and_measured(cli, table, posts, tiny_classifier, tmp_path):
@@ -21,6 +24,11 @@ def test_a_trained_model_is_served_in_int8_and_measured(cli, table, posts, tiny_
     assert {row["lang"] for row in rows} == {"all", "en", "fr"}
     for name in ("roc", "precision-recall", "calibration"):
         assert (tmp_path / "plots" / f"{name}.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_flags_are_measured_at_the_models_threshold_not_the_one_that_training_began_with(scorer):
+    posts = [("The library opens at nine on weekdays", {"violence": 0})]
+    assert not predict(scorer, Examples.of([Head("violence", {"violence": 0.0})], posts)).flags.any()
 
 
 def test_the_default_model_passes_its_audit(cli, table):

@@ -1,6 +1,6 @@
 """A served model's answers beside a table's labels."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -44,10 +44,10 @@ def read_for(
     return table
 
 
-def _flags(head: Head, scores: Floats) -> NDArray[np.bool_]:
+def _flags(head: Head, scores: Floats, thresholds: Mapping[str, float]) -> NDArray[np.bool_]:
     if head.classes:
         return np.array(scores.argmax(1)[:, None] == np.arange(len(head.classes)), np.bool_)
-    return scores >= head.thresholds[head.name]
+    return scores >= thresholds[head.name]
 
 
 def predict(scorer: Scorer, examples: Examples) -> Predictions:
@@ -55,7 +55,7 @@ def predict(scorer: Scorer, examples: Examples) -> Predictions:
     scores = np.concatenate(
         [scorer.outputs(texts[start : start + _POSTS_AT_ONCE]) for start in range(0, len(texts), _POSTS_AT_ONCE)]
     )[:, [outputs(scorer.heads).index(name) for name in names]]
-    flags = np.hstack([_flags(head, scores[:, at]) for head, at in spans(examples.heads)])
+    flags = np.hstack([_flags(head, scores[:, at], scorer.model.thresholds) for head, at in spans(examples.heads)])
     # A class that the table has both ways, in its head's column and in one of its own, is measured once.
     once = [names.index(name) for name in dict.fromkeys(names)]
     copies = numbered([wording(text) for text in texts])

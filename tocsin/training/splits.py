@@ -12,9 +12,9 @@ from tocsin.model.cleaning import wording
 from tocsin.training.examples import Rows
 from tocsin.training.labelled import Labelled
 from tocsin.training.plan import Split
+from tocsin.weeks import DAY_MS
 
 _ENDS = (0.8, 0.9)
-_DAY_MS = 86_400_000
 
 
 class Side(StrEnum):
@@ -56,7 +56,7 @@ def _by_time(times: NDArray[np.int64], copies: Rows, gap_days: int) -> NDArray[n
     sides = _cut(_least(times, copies))
     for side in (0, 1) if gap_days else ():
         if (later := times[sides > side]).size:
-            sides[(sides == side) & (times > later.min() - gap_days * _DAY_MS)] = -1
+            sides[(sides == side) & (times > later.min() - gap_days * DAY_MS)] = -1
     return sides
 
 

@@ -4,6 +4,7 @@ import random
 from collections.abc import Sequence
 from dataclasses import replace
 
+from tocsin.model.heads import outputs
 from tocsin.model.scorer import Scorer
 from tocsin.training.default.sets import SENTIMENTS, Item, Kind, LabelledSet
 from tocsin.training.splits import Side
@@ -29,7 +30,10 @@ def _spliced(items: Sequence[Item]) -> list[Item]:
 def _judged(labelled: LabelledSet, tutor: Scorer) -> LabelledSet:
     """A training post's own label, where it has one, counts for half."""
     items, training = [item for item in labelled.items if item.side is not Side.TRAINING], labelled.on(Side.TRAINING)
-    for item, scores in zip(training, tutor.outputs([item.text for item in training]).tolist(), strict=True):
+    columns = [outputs(tutor.heads).index(name) for name in SENTIMENTS]
+    for item, scores in zip(
+        training, tutor.outputs([item.text for item in training])[:, columns].tolist(), strict=True
+    ):
         shares = dict(zip(SENTIMENTS, scores, strict=True))
         if label := item.labels.get("sentiment"):
             shares = {name: (share + (name == label)) / 2 for name, share in shares.items()}
