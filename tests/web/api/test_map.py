@@ -112,6 +112,8 @@ def test_a_series_ends_with_the_last_posts_and_has_gaps_where_nothing_was_covere
     assert (
         "400 points" in web.get(f"/cells/{PARIS}/series", 422, **{"from": "2010-01-01", "to": "2015-01-01"})["detail"]
     )
+    day = web.get(f"/cells/{PARIS}/series", **{"from": "2015-11-13", "to": "2015-11-14"})["points"]
+    assert [(point["start"], point["voices"]) for point in day] == [("2015-11-13T00:00:00Z", 4)]
     web.get("/cells/0/series", 404)
 
 

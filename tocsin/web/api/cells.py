@@ -139,8 +139,10 @@ def get_cell_series(
     cell: Cell,
     signal: Signal = None,
     first: Annotated[Moment | None, Query(alias="from")] = None,
-    last: Annotated[Moment | None, Query(alias="to", description="By default, its last week with posts.")] = None,
+    last: Annotated[Moment | None, Query(alias="to", description="Exclusive. By default, its last week's end.")] = None,
     window_h: Window = Window.DAY,
 ) -> Series:
     """The voices of the cell and its neighbours, against the band that the detector expected."""
-    return Series.model_validate(history.of_cell(site, cell, signal, milliseconds(first), milliseconds(last), window_h))
+    end_ms = milliseconds(last)
+    found = history.of_cell(site, cell, signal, milliseconds(first), end_ms and end_ms - 1, window_h)
+    return Series.model_validate(found)

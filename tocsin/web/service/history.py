@@ -53,7 +53,7 @@ def of_cell(
     if first_ms is None:
         first_ms = last_ms - span_ms + HOUR_MS
     elif first_ms > last_ms:
-        raise InputError("The period ends before it starts. Swap its ends.")
+        raise InputError("The period must end after it starts. Give a later end.")
     week = week_of_hour(last_ms // HOUR_MS)
     signal = maps.chosen_signal(site, signal, week)
     if (model := site.store.model(week)) and signal in model.classes:

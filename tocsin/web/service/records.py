@@ -27,9 +27,10 @@ def _rows(body: bytes) -> Iterator[Row | BadRow]:
     text = body.decode("utf-8-sig", "surrogateescape").strip()
     try:
         document = json.loads(text.encode(), strict=False)
-    except (ValueError, RecursionError):
+    except (ValueError, RecursionError) as error:
         if not re.search(r"^\{.*\}\s*$", text, re.MULTILINE) or text.startswith("["):
-            raise InputError(f"The body is not JSON. {_FORMS}") from None
+            where = f" ({error})" if isinstance(error, json.JSONDecodeError) else ""
+            raise InputError(f"The body is not JSON{where}. {_FORMS}") from None
         yield from line_rows(text.split("\n"), rows)
         return
     if isinstance(document, dict) and isinstance(document.get("posts"), list):
