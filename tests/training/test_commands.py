@@ -27,8 +27,8 @@ def test_a_trained_model_is_served_in_int8_and_measured(cli, table, posts, tiny_
 
 
 def test_flags_are_measured_at_the_models_threshold_not_the_one_that_training_began_with(scorer):
-    posts = [("The library opens at nine on weekdays", {"violence": 0})]
-    assert not predict(scorer, Examples.of([Head("violence", {"violence": 0.0})], posts)).flags.any()
+    posts = [("Gunmen killed twelve people at a checkpoint this morning", {"violence": 1})]
+    assert predict(scorer, Examples.of([Head("violence", {"violence": 1})], posts)).flags.all()
 
 
 def test_the_default_model_passes_its_audit(cli, table):
