@@ -25,7 +25,7 @@ def _slots(hashes: NDArray[np.uint64], counts: Sequence[int]) -> NDArray[np.uint
     """Each stands for a pair of features. With one, a few known texts would spell out the words of all the others."""
     digests = RMinHash.digest_matrix_from_flat_token_hashes(hashes, [0, *accumulate(counts)], _MINIMA, 0)
     pairs = np.frombuffer(b"".join(starmap(_DIGEST.pack, digests.to_rows())), "<u8").reshape(-1, SKETCH_SLOTS)
-    return (pairs * _MIXER >> 32).astype(np.uint32)
+    return np.asarray(pairs * _MIXER >> 32, np.uint32)
 
 
 def _sizes(hashes: NDArray[np.uint64], counts: Sequence[int]) -> NDArray[np.uint8]:
