@@ -190,6 +190,14 @@ def test_a_short_busy_store_keeps_to_its_budget_with_its_largest_bursts(store):
     assert sum(incident.observed == 9 for incident in found) == 3
 
 
+def test_the_deepest_debt_does_not_hide_eight_voices_within_an_hour(store):
+    feed = Feed(store).chatter(0, DAY + 2, 100)
+    for town in range(1, 11):
+        feed.post(DAY, 8, TOWN + 20 * town)
+    found = feed.post(DAY + 1, 8).post(DAY + 1, 7, OTHER_TOWN).incidents()
+    assert [incident.cell for incident in found[10:]] == [TOWN]
+
+
 def test_a_users_own_signal_is_watched_once_it_is_named(store):
     feed = Feed(store, ModelInfo("own", "3" * 16, {"riot": 0.5})).chatter(0, NOW + 1).post(NOW, 5, signals=("riot",))
     assert feed.incidents() == []

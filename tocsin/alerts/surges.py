@@ -7,6 +7,7 @@ from operator import attrgetter
 
 from tocsin.alerts.budget import Episode, Spending, chance_bar, lowest, rise
 from tocsin.alerts.history import History
+from tocsin.alerts.incident import Severity
 from tocsin.alerts.policy import Topic
 from tocsin.alerts.reading import Reading
 from tocsin.geo.grid import Grid
@@ -39,7 +40,9 @@ class Surge:
     @property
     def alarming(self) -> bool:
         """Enough to raise an alert. Less than that only keeps one going."""
-        return self.readings[0].surprise >= self.bar
+        # No budget hides so many voices within one hour.
+        sudden = any(reading.window_h == 1 and reading.severity is not Severity.LOW for reading in self.readings)
+        return sudden or self.readings[0].surprise >= self.bar
 
     @property
     def height(self) -> Reading:
