@@ -123,7 +123,10 @@ class Brief:
                 kit.figure(f"{number:,}", name.lower() + "s" * (number != 1), f"{kind} lead" if number else "")
             kit.figure(f"{sum(map(alerts.is_new, standing)):,}", "open with no verdict")
             kit.figure(f"{covered[0]} of {covered[1]}", "hours had posts", "doubt" * (covered[0] < covered[1]))
-        state, feeds = condition(beat), ", ".join(f"{feed.name} ({feed.state.lower()})" for feed in feeds_of(beat))
+        state, feeds = (
+            condition(beat),
+            ", ".join(f"{feed.name} ({feed.state[0].lower()}{feed.state[1:]})" for feed in feeds_of(beat)),
+        )
         facts = {"Drawn up": f"{words.moment(beat.now_ms)} UTC. Statuses and verdicts are as of then."}
         kit.facts(facts | {"Feeds": f"{state.summary}. Sources: {feeds}." if feeds else state.summary})
 

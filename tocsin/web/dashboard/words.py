@@ -98,7 +98,7 @@ def meaning(incident: Incident) -> str:
     if incident.kind is Kind.FEED:
         back = "Posts are back. What happened during the silence may have gone unseen."
         return back if incident.status is Status.CLOSED else MEANINGS[Kind.FEED]
-    checked = "An officer has confirmed it." if incident.verdict is Verdict.CONFIRMED else "Nobody has verified it."
+    checked = "An officer has confirmed it." if incident.verdict is Verdict.CONFIRMED else "Not verified."
     return f"{MEANINGS[incident.kind]} {checked}"
 
 

@@ -1,4 +1,7 @@
-"""Rebuild `outlines.npz` from the 1:10m shapefiles of Debian's libmagics++-data, whose folder is the argument."""
+"""Rebuild `outlines.npz` from the 1:10m shapefiles of Debian's libmagics++-data, whose folder is the argument.
+
+It needs `pip install pyshp`.
+"""
 
 import sys
 from collections.abc import Callable

@@ -5,6 +5,7 @@ from typing import Any
 
 from nicegui import ui
 
+from tocsin.alerts.series import Point
 from tocsin.web.dashboard import words
 from tocsin.web.dashboard.kit import div, span, tag
 from tocsin.web.service.history import History
@@ -19,16 +20,15 @@ def _step(name: str, values: list[Any], **style: object) -> dict[str, object]:
     return {"name": name, "data": values, "z": 1, "lineStyle": {"width": 0}, "color": "var(--soft)"} | line | style
 
 
+def _colour(point: Point) -> str:
+    """A window with no baseline yet has no band to be above."""
+    return "var(--tone)" if point.high is not None and (point.voices or 0) > point.high else "var(--soft)"
+
+
 def _options(history: History) -> dict[str, object]:
     """Only numbers and dates go in, and tooltips are drawn as plain text."""
     points = history.points
-    bars = [
-        {
-            "value": at.voices,
-            "itemStyle": {"color": "var(--tone)" if (at.voices or 0) > (at.high or 0) else "var(--soft)"},
-        }
-        for at in points
-    ]
+    bars = [{"value": at.voices, "itemStyle": {"color": _colour(at)}} for at in points]
     runs = [list(run) for gap, run in groupby(range(len(points)), lambda at: points[at].voices is None) if gap]
     gaps = {
         "silent": True,
@@ -45,8 +45,7 @@ def _options(history: History) -> dict[str, object]:
             "data": times,
             "axisTick": {"show": False},
             "axisLine": {"lineStyle": {"color": "var(--edge)"}},
-            "axisLabel": _TEXT
-            | {"interval": len(points) // (4 if history.window_h == 24 else 3), "alignMinLabel": "left"},
+            "axisLabel": _TEXT | {"interval": len(points) // 4, "showMinLabel": False},
         },
         "yAxis": {
             "minInterval": 1,

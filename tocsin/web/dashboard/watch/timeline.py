@@ -23,7 +23,7 @@ def _strip(weeks: Strip) -> None:
     """Weeks with nothing to show share a column: one stray post from 1970 would otherwise cost thousands."""
     most = max([4, *(sum(counts) for _, _, counts in weeks)])
     every = -(-len(weeks) // _TICKS)
-    ticks = {week for week, _, _ in weeks[: len(weeks) - every // 2 : every]}
+    ticks = {week for week, _, _ in weeks[: len(weeks) - (every - 1) // 2 : every]}
     for _, alike in groupby(weeks, lambda one: one[0] if one[0] in ticks or any(one[2]) else one[1]):
         (week, covered, counts), *rest = alike
         with div("week" if covered else "week gap").style(f"flex: {1 + len(rest)}") as column:
