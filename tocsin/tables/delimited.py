@@ -3,8 +3,8 @@
 import csv
 from collections import deque
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from itertools import chain, islice
+from itertools import dropwhile, islice
+from operator import length_hint, not_
 from typing import NamedTuple
 
 from tocsin.errors import InputError, RowError
@@ -23,6 +23,11 @@ class Header(NamedTuple):
     """Its line, from 0."""
     delimiter: str
     names: list[str]
+
+    @property
+    def columns(self) -> list[str]:
+        """Without the unnamed ones that a spreadsheet leaves at the end."""
+        return list(dropwhile(not_, reversed(self.names)))[::-1]
 
 
 class _Tape:
@@ -93,16 +98,14 @@ def _records(lines: Iterator[str], delimiter: str, width: int) -> Iterator[tuple
         yield tape.record, fields
 
 
-def whole_lines(lines: Sequence[str], delimiter: str) -> int:
-    """How many lines come before a last record whose quote is still open."""
-    reader = csv.reader(chain(lines, [""]), delimiter=delimiter, strict=True, skipinitialspace=True)
-    whole = 0
-    while True:
-        with suppress(csv.Error):
-            next(reader)
-        if reader.line_num > len(lines):
-            return whole
-        whole = reader.line_num
+def whole_lines(lines: Sequence[str], under: Header) -> int:
+    """How many lines come before the first record whose quote is still open at their end."""
+    rest, whole = iter([*lines, ""]), 0
+    for record, _ in _records(rest, under.delimiter, len(under.columns)):
+        if not length_hint(rest):  # it looked for one more line
+            break
+        whole += len(record)
+    return whole
 
 
 def take_header(lines: Iterator[str], matcher: Matcher, tsv_header: Sequence[str] | None) -> tuple[Header, list[str]]:
@@ -115,10 +118,8 @@ def take_header(lines: Iterator[str], matcher: Matcher, tsv_header: Sequence[str
 
 
 def read_rows(lines: Iterator[str], under: Header, matcher: Matcher) -> Iterator[Row | BadRow]:
-    at, delimiter, header = under.at, under.delimiter, list(under.names)
-    positions = list(matcher.require(header).items())
-    while not header[-1]:
-        header.pop()
+    at, delimiter, header = under.at, under.delimiter, under.columns
+    positions = list(matcher.require(under.names).items())
 
     def rows() -> Iterator[Row | BadRow]:
         number, next_line = 0, at + 2

@@ -20,7 +20,9 @@ _LINES_TO_CLOSE_A_QUOTE = 1000
 
 
 def _is_regular(data: bytes, delimiter: str) -> bool:
-    field = f'(?:"(?:[^"]|"")*"| *(?:[^" \\n{delimiter}][^\\n{delimiter}]*)?)'
+    # Between quotes, a tab may show that they are text and join two rows. The row reader judges that.
+    quoted = '[^"\\t]' if delimiter == "\t" else '[^"]'
+    field = f'(?:"(?:{quoted}|"")*"| *(?:[^" \\n{delimiter}][^\\n{delimiter}]*)?)'
     whole = pa.array([data], pa.binary())
     return bool(pc.match_substring_regex(whole, f"^(?:{field}[\\n{delimiter}])*$")[0].as_py())
 
@@ -73,7 +75,7 @@ def read_blocks(
             header = header._replace(at=header.at + stretch.count("\n"))
             continue
         some = list(read_lines(io.StringIO(stretch)))
-        whole = len(some) if ended else whole_lines(some, header.delimiter)
+        whole = len(some) if ended else whole_lines(some, header)
         for row in read_rows(iter(some[:whole]), header, matcher):
             number += 1
             yield replace(row, number=number)

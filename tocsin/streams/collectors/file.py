@@ -119,7 +119,7 @@ class FileCollector:
             if "".join(text).strip():
                 if header := self._layout(tail, ended):
                     top = header.at + 1 if tail.offset == 0 else 0
-                    whole = top + whole_lines(text[top:], header.delimiter)
+                    whole = top + whole_lines(text[top:], header)
                     # A quote that stays open for longer than any post is a fault, and holds up no other row.
                     held = text[whole:]
                     if not ended and len(held) <= _LONGEST_FIELD_LINES and sum(map(len, held)) <= MAX_POST_CHARS:
