@@ -108,3 +108,15 @@ def test_other_columns_and_date_orders_can_be_named(read):
 def test_a_bad_file_is_refused_with_its_remedy(read, content, message):
     with pytest.raises(InputError, match=message):
         read(content)
+
+
+@pytest.mark.parametrize("tolls", [("", "2"), ("2", "")])
+def test_an_unknown_toll_does_not_count_as_none_among_repeats(read, tolls):
+    events = read("date,lat,lon,best\n" + "".join(f"2016-01-01,1,2,{toll}\n" for toll in tolls))
+    np.testing.assert_equal(events.deaths, [np.nan])
+
+
+@pytest.mark.parametrize(("countries", "start"), [("A", "Its events are in A."), ("ABCDEF", "Its events are in 6 ")])
+def test_a_file_of_any_region_says_where_its_events_are(read, countries, start):
+    rows = "".join(f"2016-01-01,1,{at},{country}\n" for at, country in enumerate(countries))
+    assert read(f"date,lat,lon,country\n{rows}").reach().startswith(start)

@@ -66,6 +66,7 @@ def test_the_command_labels_every_placed_post_and_accounts_for_the_rest(cli, tmp
         "pre3geo70": [1, 0, 0, 0, None],
         "post2geo10": [0, 1, 0, 0, 0],
     }
+    assert "keep to its area with --area" in done.stderr
     assert "Wrote 5 of 7 records" in done.stderr
     assert "unplaced 1, rejected 1" in done.stderr
     assert (tmp_path / "c.parquet").stat().st_mode & 0o077 == 0
@@ -103,6 +104,11 @@ def test_a_chosen_order_and_an_area_are_followed(corpus, tmp_path):
     settings = {"location_order": "text,gps", "area": "SY"}
     [row] = corpus(write_csv(tmp_path / "posts.csv", rows), settings=settings)
     assert (row["id"], row["place"], row["pre1geo10"]) == ("1", "Aleppo", 1)
+
+
+def test_an_area_names_the_town_and_keeps_the_posts_own_point(corpus, tmp_path):
+    [row] = corpus(write_csv(tmp_path / "posts.csv", [post("1", lat="36.2345")]), settings={"area": "SY"})
+    assert (row["lat"], row["lon"], row["country"]) == (36.2345, 37.15, "SY")
 
 
 def test_a_post_that_is_deleted_later_in_the_file_is_left_out(corpus, tmp_path):

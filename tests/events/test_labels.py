@@ -13,7 +13,7 @@ DAY = 17_000
 def labelled(posts, events, days=range(DAY - 100, DAY + 100)):
     """Each is a list of lat, lon and day."""
     lat, lon, day = map(np.array, zip(*sorted(events, key=lambda event: event[2]), strict=True))
-    labeller = Labeller(Events("test", day, lat, lon, lat * 0, lat * 0, days, {}))
+    labeller = Labeller(Events("test", day, day, lat, lon, lat * 0, lat * 0, days, {}))
     values, known = labeller.label(*map(np.array, zip(*posts, strict=True)))
     return [dict(zip(LABELS, row, strict=True)) for row in np.where(known.repeat(5, 0), values, None).T.tolist()]
 

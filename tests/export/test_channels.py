@@ -8,6 +8,7 @@ from tests.export.world import ALEPPO, HOMS, SYRIA, at, exported, near, tensor
 from tests.support import ms, write
 from tocsin.errors import InputError
 from tocsin.events.catalogue import EventFile, read_events
+from tocsin.events.filters import Filter
 from tocsin.export.static import Static
 from tocsin.geo.grid import Grid
 from tocsin.records import Unplaced, UnplacedPost
@@ -31,6 +32,16 @@ def test_events_are_counted_up_to_the_end_of_each_week_that_the_file_covers(stor
     np.testing.assert_equal(near(features, ALEPPO).values, [[0, 0, 0, nan], [0, 0, 0, nan], [nan] * 4])
     features = channels(dates=(date(2014, 1, 1), date(2015, 12, 31)))
     assert features.sum(["y", "x"], skipna=False).values.tolist() == [[2, 5, 3, 4], [1, 7, 3, 5], [1, 1, 4, 6]]
+
+
+def test_an_event_of_several_days_is_in_no_week_before_its_end(store, writer, tmp_path):
+    write(writer, [at(ALEPPO)])
+    place = f"{HOMS[0]},{HOMS[1]}"
+    rows = f"2015-11-09,2015-11-09,{place},1\n2015-11-09,2015-11-17,{place},40\n2015-11-30,,1,1,1\n"
+    (tmp_path / "ged.csv").write_text(f"date_start,date_end,lat,lon,best\n{rows}")
+    events = read_events(EventFile(tmp_path / "ged.csv", keep=[Filter.SEVERAL_DAYS]))
+    features = tensor(store, tmp_path, SYRIA, None, "2015-W47", events=events)
+    assert near(features, HOMS).sel(channel=["events", "event_deaths"]).values.tolist() == [[1, 1], [1, 40]]
 
 
 def test_a_density_is_averaged_and_a_head_count_keeps_its_total(store, writer, raster, tmp_path):
@@ -74,7 +85,7 @@ def test_a_suppressed_cell_leaves_no_trace(store, writer, tmp_path, name):
     write(writer, [at(point, key, author=key) for key, point in enumerate([ALEPPO] * 3 + [HOMS] * 3)])
     without = files()
     outside = UnplacedPost(99, "table", ms("2015-11-13T21:00"), Unplaced.OUTSIDE, Grid().cell(35.5, 37))
-    witnesses = [at((35, 37), key, author=key % 2) for key in range(10, 20)] + [at((33, 39), 20)]
+    witnesses = [at((35, 37), key, author=key % 2) for key in range(10, 20)] + [at((-33, -70), 20)]
     write(writer, [*witnesses, *(at((35.2, 37), key, author=None) for key in range(30, 40))], [outside])
     assert files() == without
 
@@ -85,6 +96,13 @@ def test_what_is_suppressed_is_missing(store, writer, tmp_path):
     assert near(features, ALEPPO).sel(channel="authors") == 3
     assert near(features, HOMS).drop_sel(channel="coverage").isnull().all()
     assert features.sel(channel="posts").notnull().sum() == 1
+
+
+def test_the_box_of_an_export_with_nothing_to_show_points_at_no_post(store, writer, tmp_path):
+    write(writer, [at(ALEPPO)])
+    features = tensor(store, tmp_path, min_authors=3)
+    assert (features.y.values.tolist(), features.x.values.tolist()) == ([0.025], [0.025])
+    assert features.sel(channel="posts").isnull().all()
 
 
 def test_a_global_week_is_never_dense_in_memory(store, writer, tmp_path):

@@ -1,5 +1,7 @@
 import json
 import subprocess
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import pytest
 import rasterio
@@ -7,9 +9,11 @@ import rasterio
 from tests.export.world import ALEPPO, HOMS, SYRIA, at
 from tests.support import ms, write
 from tocsin.alerts.campaigns.share import weekly_shares
+from tocsin.errors import InputError
 from tocsin.export.cube import Cube, Extras
 from tocsin.export.follow import Follower
-from tocsin.export.output import read_manifest
+from tocsin.export.output import manifest_path, read_manifest
+from tocsin.store.store import open_store
 
 
 @pytest.fixture
@@ -81,14 +85,37 @@ def test_suppression_starts_afresh_and_a_hidden_post_revises_nothing(writer, fol
     assert look("2016-01-01T00:00") == []
 
 
-def test_the_command_keeps_following(cli, writer, tmp_path):
-    arguments = "export", tmp_path / "live.geojson", "--follow", "--every", 0.1
-    with cli.start(*arguments, stdout=subprocess.PIPE) as process:
-        try:
-            for key in (1, 2):
-                write(writer, [at(ALEPPO, key)])
-                with open(process.stdout.readline().strip()) as file:  # noqa: PTH123
-                    assert json.load(file)["features"][0]["properties"]["posts"] == key
-            assert "Another process" in cli(*arguments, status=2).stderr
-        finally:
-            process.terminate()
+@pytest.mark.parametrize("suffix", [".tif", ".parquet", ".geojson"])
+def test_it_replaces_a_week_that_a_crash_left_unlisted_but_no_file_of_the_users(writer, follower, tmp_path, suffix):
+    write(writer, [at(ALEPPO)])
+    (mine := tmp_path / f"live_2015-W46{suffix}").write_text("mine")
+    look = follower(f"live{suffix}")
+    with pytest.raises(InputError, match="not a Tocsin export"):
+        look("2016-01-01T00:00")
+    mine.unlink()
+    assert look("2016-01-01T00:00") == [("W46", 0)]
+    manifest_path(tmp_path / f"live{suffix}").unlink()
+    assert look("2016-01-01T00:00") == [("W46", 0)]
+
+
+def test_the_command_follows_a_live_store_through_an_outage(cli, valkey, tmp_path):
+    then = datetime.now(UTC) - timedelta(days=8)
+    arguments = "export", tmp_path / "live.geojson", "--follow", "--every", 0.1, "--to", then.date()
+
+    def after_a_post(key):
+        write(store.writer("key"), [at(ALEPPO, key, when=f"{then:%FT%R}")], replayed=False)
+        written = json.loads(Path(process.stdout.readline().strip()).read_text())
+        return written["features"][0]["properties"]["posts"], written["tocsin"]["weeks"][0]["revised"]
+
+    with valkey() as server, open_store(tmp_path, server.url) as store:
+        cli.env["TOCSIN_REDIS"] = server.url
+        with cli.start(*arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+            try:
+                assert after_a_post(1) == (1, False)
+                server.kill()
+                assert any("Trying again" in line for line in process.stderr)
+                server.start()
+                assert after_a_post(2) == (2, True)
+                assert "Another process" in cli(*arguments, status=2).stderr
+            finally:
+                process.terminate()

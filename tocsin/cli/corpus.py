@@ -64,7 +64,8 @@ def corpus(
         progress("Labelling", "records") as update,
     ):
         placed = PlacedPosts(file, settings)
-        events = event_options.events(event_file, keep, event_dates, event_columns, event_encoding, event_date_order)
+        about_events = keep, event_dates, event_columns, event_encoding, event_date_order
+        events = event_options.events(event_file, *about_events, "--area")
 
         def tracked() -> Iterator[Any]:
             for batch in placed:

@@ -16,7 +16,6 @@ from tocsin.events.filters import Filter
 if TYPE_CHECKING:
     from tocsin.events.catalogue import Events
 
-_FEW_COUNTRIES = 5
 PANEL = "Events"
 FILE = Option("--events", metavar="FILE", help="UCDP GED or an ACLED export, plain or zipped.", rich_help_panel=PANEL)
 
@@ -52,6 +51,7 @@ def events(
     columns: list[str] | None,
     encoding: str | None,
     date_order: options.Order | None,
+    area_option: str,
 ) -> Events:
     """Read the file, and report what its filters dropped."""
     from tocsin.events.catalogue import EventFile, read_events
@@ -61,6 +61,5 @@ def events(
         reading = options.read_options(columns, encoding, date_order)
     found = read_events(EventFile(path, reading, keep or (), _dates(dates) if dates else None))
     report(found.account())
-    if 0 < len(countries := sorted(set(found.country) - {""})) <= _FEW_COUNTRIES:
-        report(f"Its events are all in {', '.join(countries)}. Anywhere else will count as having had none.")
+    report(f"{found.reach()}. Unless it is global, keep to its area with {area_option}.")
     return found

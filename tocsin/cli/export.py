@@ -97,7 +97,7 @@ def export(
     about_events = keep, event_dates, event_columns, event_encoding, event_date_order
     if any(about_events) and not event_file:
         raise InputError("--keep and the --event options describe an event file. Pass --events FILE too.")
-    events = event_options.events(event_file, *about_events) if event_file else None
+    events = event_options.events(event_file, *about_events, "--bbox or --like") if event_file else None
     with parts.store(options.settings(data_dir=data_dir)) as store:
         extras = Extras(Template(like) if like else None, events, statics, min_authors)
         if not follow:

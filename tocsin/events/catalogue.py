@@ -1,6 +1,5 @@
 """An event file after its filters, with an account of what each dropped."""
 
-import math
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -18,6 +17,7 @@ from tocsin.weeks import date_of, day_number
 
 MAX_ROWS = 3_000_000
 _NO_POINT = "no-coordinates"
+_COUNTRIES_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -34,10 +34,11 @@ class EventFile:
 
 @dataclass(frozen=True)
 class Events:
-    """In order of time. Days count from 1970."""
+    """In order of their first day. Days count from 1970."""
 
     name: str
     day: NDArray[np.int64]
+    last_day: NDArray[np.int64]
     lat: NDArray[np.float64]
     lon: NDArray[np.float64]
     deaths: NDArray[np.float64]
@@ -66,16 +67,22 @@ class Events:
             f"Dropped: {dropped}." + f" Not filtered: {unused}." * bool(unused)
         )
 
+    def reach(self) -> str:
+        """No file says which places it covers, and only its user can tell a quiet one from one that it leaves out."""
+        countries = sorted(set(self.country) - {""})
+        where = ", ".join(countries) if len(countries) <= _COUNTRIES_NAMED else f"{len(countries)} countries"
+        return f"Its events are in {where}. " * bool(where) + "A place that it does not cover gets zeros, as if quiet"
+
 
 def _without_repeats(events: list[Event]) -> list[Event]:
     """One event for each place and day. It has the deaths of them all, unless an id shows a row to be a copy."""
     merged: dict[object, Event] = {}
     seen = set()
     for event in events:
-        key = event.day, event.point
+        key = event.day, event.last_day, event.point
         first = merged.setdefault(key, event)
-        if first is not event and not math.isnan(event.deaths) and (event.id is None or (key, event.id) not in seen):
-            merged[key] = first._replace(deaths=event.deaths + (0 if math.isnan(first.deaths) else first.deaths))
+        if first is not event and (event.id is None or (key, event.id) not in seen):
+            merged[key] = first._replace(deaths=first.deaths + event.deaths)
         seen.add((key, event.id))
     return list(merged.values())
 
@@ -106,7 +113,7 @@ def read_events(file: EventFile) -> Events:
     if Filter.REPEATS not in file.keep:
         dropped[Filter.REPEATS] = len(kept) - len(kept := _without_repeats(kept))
     first, last = map(day_number, file.dates) if file.dates else (min(days), max(days))
-    day, points, deaths, countries, *_ = zip(*sorted(kept, key=lambda event: event.day), strict=True)
+    day, last_day, points, deaths, countries, *_ = zip(*sorted(kept, key=lambda event: event.day), strict=True)
     lat, lon = np.array(points).T
-    columns = np.array(day), lat, lon, np.array(deaths), np.array(countries, object)
+    columns = np.array(day), np.array(last_day), lat, lon, np.array(deaths), np.array(countries, object)
     return Events(str(file.path), *columns, range(first, last + 1), dict(dropped))

@@ -38,6 +38,7 @@ _VIOLENT_PROTEST = "excessive force against protesters"
 class Event(NamedTuple):
     day: int
     """Its first, counted from 1970."""
+    last_day: int
     point: tuple[float, float] | None
     deaths: float
     """NaN if unknown."""
@@ -60,6 +61,7 @@ def _event(row: Row, day_of: Callable[[str | None], int]) -> Event:
         return as_optional(value.isoformat() if isinstance(value, date) else value, column)
 
     day, fails = day_of(text("date")), {}
+    last_day = day_of(end) if (end := text("end")) else day
     if "event_type" in row.values:
         kind, detail = ((text(column) or "").casefold() for column in ("event_type", "sub_event_type"))
         fails[Filter.NON_VIOLENT] = kind.startswith(_PEACEFUL) and detail != _VIOLENT_PROTEST
@@ -67,10 +69,10 @@ def _event(row: Row, day_of: Callable[[str | None], int]) -> Event:
         if column in row.values:
             fails[rule] = _number(row, column) != 1
     if "end" in row.values:
-        fails[Filter.SEVERAL_DAYS] = bool(end := text("end")) and day_of(end) != day
+        fails[Filter.SEVERAL_DAYS] = last_day != day
     point = as_point(row.values.get("lat"), row.values.get("lon"))
     where = point if point and is_point(*point) else None
-    return Event(day, where, _number(row, "deaths"), text("country") or "", text("id"), fails)
+    return Event(day, max(day, last_day), where, _number(row, "deaths"), text("country") or "", text("id"), fails)
 
 
 def _is_hxl(row: Row) -> bool:

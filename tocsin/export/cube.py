@@ -27,8 +27,6 @@ from tocsin.store.store import Store, signals_of
 from tocsin.weeks import monday, weeks_between
 
 MAX_WEEKS = 5000
-# The edges of a tight box would point at the suppressed cells that set them.
-_BLUR_DEG = 10
 KEYS = ("week", "start", "cell", "y", "x", "priogrid_gid", "lat", "lon", "exercise")
 """The columns that a table may have beside the channels."""
 
@@ -82,16 +80,17 @@ class Cube:
         ]
         if (commonest := Counter([*KEYS, *self.channels]).most_common(1)[0])[1] > 1:
             raise InputError(f'The name "{commonest[0]}" is taken. Give that static raster another.')
-        stored = (counts.cell for week, model in self._models.items() for counts in store.cells(week, model))
-        step_deg = _BLUR_DEG if extras.min_authors else 0
-        self.frame = extras.template or (
-            Frame.from_bbox(self.grid, bbox) if bbox else Frame.around(self.grid, stored, step_deg)
-        )
+        self.frame = extras.template or (Frame.from_bbox(self.grid, bbox) if bbox else self._around_posts())
         self.hours_covered = cache(lambda week: len(set().union(*store.coverage(week).values())))
         self.sparse = lru_cache(1)(self._sparse)
         self.posts: Counter[str] = Counter()
         """Of the weeks read so far, those "inside" the frame and those "outside"."""
         self._marks: dict[str, Any] = {}
+
+    def _around_posts(self) -> Frame:
+        """An edge set by a suppressed cell would point at it. If all are suppressed, one empty cell stands in."""
+        cells = {counts.cell for week, model in self._models.items() for counts in self._posts.shown(week, model)}
+        return Frame.around(self.grid, {self.grid.cell(0, 0)} if self.extras.min_authors and not cells else cells)
 
     @property
     def shape(self) -> tuple[int, int, int, int]:

@@ -29,14 +29,11 @@ class Frame(Raster):
         return cls(grid, rows, columns[: grid.columns])
 
     @classmethod
-    def around(cls, grid: Grid, cells: Iterable[int], step_deg: int = 0) -> "Frame":
-        """With `step_deg`, its edges move out to multiples of that."""
+    def around(cls, grid: Grid, cells: Iterable[int]) -> "Frame":
         positions = [grid.position(cell) for cell in set(cells)]
         if not positions:
             raise InputError("No post was placed in these weeks, so there is no area to export. Pass --bbox.")
-        step = round(step_deg / grid.cell_deg) or 1
-        axes = zip(*positions, strict=True)
-        return cls(grid, *(range(min(axis) // step * step, (max(axis) // step + 1) * step) for axis in axes))
+        return cls(grid, *(range(min(axis), max(axis) + 1) for axis in zip(*positions, strict=True)))
 
     @property
     def shape(self) -> tuple[int, int]:

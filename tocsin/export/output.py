@@ -2,6 +2,7 @@
 
 import json
 import math
+import mmap
 import shutil
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import ExitStack
@@ -51,13 +52,14 @@ def write_manifest(out: Path, manifest: dict[str, Any], files: Iterable[Path]) -
         draft.write_text(json.dumps(listed, indent=2) + "\n", encoding="utf-8")
 
 
-def _is_export(folder: Path) -> bool:
-    attributes = folder / ".zattrs"
-    return not any(folder.iterdir()) or (attributes.is_file() and b'"tocsin"' in attributes.read_bytes())
-
-
-def _not_ours(path: Path) -> InputError:
-    return InputError(f"{path} exists and is not a Tocsin export, so it is left alone. Choose another name.")
+def _is_export(path: Path) -> bool:
+    """Or empty. Every format has this word in its metadata."""
+    if path.is_dir():
+        return not any(path.iterdir()) or ((path / ".zattrs").is_file() and _is_export(path / ".zattrs"))
+    if not path.stat().st_size:
+        return True
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        return content.find(b"min_authors") >= 0
 
 
 def remove(out: Path, names: Collection[str]) -> None:
@@ -79,8 +81,8 @@ def check_size(cube: Cube, out: Path) -> None:
 
 def write_part(cube: Cube, weeks: Iterable[str], path: Path, stack: ExitStack) -> None:
     """It takes its place when `stack` ends well. Only its own format's libraries are imported."""
-    if path.is_dir() and not _is_export(path):
-        raise _not_ours(path)
+    if path.exists() and not _is_export(path):
+        raise InputError(f"{path} exists and is not a Tocsin export, so it is left alone. Choose another name.")
     import_module(f"tocsin.export.{format_of(path)}").write(cube, weeks, stack.enter_context(replacing(path)))
 
 
@@ -95,8 +97,6 @@ def export(cube: Cube, out: Path, track: Track = iter) -> list[Path]:
             for week, path in zip(track(cube.weeks), written, strict=True):
                 write_part(cube, [week], path, stack)
         else:
-            if out.is_file() and out.stat().st_size and out.name not in earlier:
-                raise _not_ours(out)
             written = [out]
             write_part(cube, track(cube.weeks), out, stack)
     remove(out, set(earlier) - {path.name for path in written})

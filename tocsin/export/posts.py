@@ -32,6 +32,9 @@ class PostChannels:
     def names(self) -> list[str]:
         return [*measure_names(self.signals), "coordinated_share", "coverage"]
 
+    def shown(self, week: str, model: ModelInfo) -> list[CellWeek]:
+        return [counts for counts in self.store.cells(week, model) if counts.authors >= self.min_authors]
+
     def week(self, week: str, model: ModelInfo | None, hours: int, raster: Raster) -> tuple[Sparse, float]:
         """With how many of the shown posts lie outside the raster."""
         unknown: list[float | None] = [None] * (len(self.names) - 1)
@@ -43,9 +46,8 @@ class PostChannels:
                 calm = CellWeek(week, 0, 0, 0, dict.fromkeys(model.thresholds, SignalCounts(np.nan, 0, 0)))
                 elsewhere = [*calm.measures(self.signals), None] if hours else unknown
             shares = self.shares(self.store, week)
-            for counts in self.store.cells(week, model):
-                if counts.authors >= self.min_authors:
-                    measured[counts.cell] = [*counts.measures(self.signals), shares.get(counts.cell)]
+            for counts in self.shown(week, model):
+                measured[counts.cell] = [*counts.measures(self.signals), shares.get(counts.cell)]
         cells = sorted(measured)
         values = np.array([measured[cell] for cell in cells], float).reshape(len(cells), len(unknown))
         pixels, gathered = self._gathered(np.array(cells, np.int64), values, raster)
