@@ -127,12 +127,13 @@ class WeekTables:
         return table
 
     def warm(self, stop: threading.Event) -> None:
-        """Read the latest weeks, as many as may be kept."""
-        room = self._max_cells
+        """Read the latest weeks, up to half of what may be kept, so that a longer history costs a start no more."""
+        room = self._max_cells // 2
         for week, cells in reversed(sizes(self._store).items()):
-            if (room := room - cells) < 0 or stop.is_set():
+            if room <= 0 or stop.is_set():
                 return
             self.get(week)
+            room -= cells
 
 
 def sizes(store: Store) -> dict[str, int]:
