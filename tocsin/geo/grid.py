@@ -52,7 +52,7 @@ class Grid:
         """`cell` for many points, all of them on the globe."""
         row = np.minimum((np.rint(lat * _NANO).astype(np.int64) + 90 * _NANO) // self._step, self.rows - 1)
         column = np.minimum((np.rint(lon * _NANO).astype(np.int64) + 180 * _NANO) // self._step, self.columns - 1)
-        return row * self.columns + column + 1
+        return np.asarray(row * self.columns + column + 1, np.int64)
 
     def position(self, cell: int) -> tuple[int, int]:
         """Row from the south and column from the west, both from 0."""
