@@ -10,6 +10,7 @@ from tocsin.errors import InputError
 from tocsin.events.catalogue import EventFile, read_events
 from tocsin.events.filters import Filter
 from tocsin.export.static import Static
+from tocsin.export.template import Template
 from tocsin.geo.grid import Grid
 from tocsin.records import Unplaced, UnplacedPost
 
@@ -66,6 +67,25 @@ def test_a_static_raster_reaches_across_the_antimeridian(store, writer, raster, 
         np.testing.assert_allclose(
             features.sel(channel="column").values[0, 0] * share, np.repeat([358, 359, 0, 1], 20), atol=0.01
         )
+
+
+@pytest.mark.parametrize("west", [0, -179, 171])
+def test_a_head_count_is_whole_on_a_template_that_crosses_its_seam(raster, west):
+    people = Static(f"people={raster(np.ones((180, 360)), -180, 90, 1)}", total=True)
+    template = Template(raster((3, 180), west, 10, 2, name="template.tif"))
+    np.testing.assert_allclose(people.tile(template, 0, 0), 4, 1e-5)
+
+
+def test_a_head_count_is_not_inflated_by_an_export_of_nearly_all_of_it(raster):
+    people = Static(f"people={raster(np.ones((60, 60)), 30, 10, 0.01)}", total=True)
+    template = Template(raster((28, 28), 30, 10, 0.02, name="template.tif"))
+    np.testing.assert_allclose(people.tile(template, 0, 0), 4, 1e-5)
+
+
+def test_a_head_count_reaches_another_projection(raster):
+    people = Static(f"people={raster(np.ones((20, 20)), 37, 36, 0.1)}", total=True)
+    template = Template(raster((50, 50), 150_000, 4_100_000, 10_000, "EPSG:32637", "template.tif"))
+    assert np.nansum(people.tile(template, 0, 0)) == pytest.approx(400, 1e-3)
 
 
 def test_a_static_raster_needs_a_name_of_its_own(store, writer, raster, tmp_path):
