@@ -231,6 +231,16 @@ def test_the_brief_prints_reports_apart_from_warnings(visit):
     visit("/brief?hours=8&until=2024-01-10T12:00")
     expect(page.locator(".figure.doubt")).to_have_text("0 of 8hours had posts")
 
+    visit("/brief")
+    page.get_by_label("Period").select_option("24")
+    press(page, "Show")
+    expect(page).to_have_url("/brief?hours=24")
+    page.get_by_label("End, in UTC").fill("2024-01-20T06:00")
+    press(page, "Show")
+    expect(page.locator(".paper header")).to_contain_text("19 Jan 2024 06:00 to 20 Jan 2024 06:00")
+    lost = page.request.get("/docs")
+    assert (lost.status, 'href="/"' in lost.text()) == (404, True)
+
 
 def test_a_dead_feed_a_lost_store_and_a_lost_connection_are_announced(site, visit):
     page = visit("/health")

@@ -12,10 +12,11 @@ from tocsin.alerts.incident import SOURCE_SILENT, Incident, Kind, Severity, Stat
 from tocsin.web.dashboard import alerts, words
 from tocsin.web.dashboard.basemap.tiles import TILE_PX, Sheet, mercator, tile
 from tocsin.web.dashboard.condition import condition
+from tocsin.web.dashboard.feeds import feeds_of
 from tocsin.web.dashboard.pulse import Beat
 from tocsin.web.dashboard.watch.address import Address
 from tocsin.web.service.maps import Calendar
-from tocsin.web.service.status import Collector, Feeds
+from tocsin.web.service.status import Collector, Feeds, Source
 from tocsin.weeks import HOUR_MS
 
 NOW = ms("2026-03-06T12:00")
@@ -42,6 +43,17 @@ SILENT = replace(ALERT, kind=Kind.FEED, signal=SOURCE_SILENT, place="x")
         ({"x": False, "file": True}, True, 0, [], "partial", "1 feed silent"),
         ({"x": True, "file": True}, True, 0, [SILENT], "partial", "1 feed silent"),
         ({"file": True}, True, 0, [replace(SILENT, verdict=Verdict.DISMISSED)], "good", "1 feed alive"),
+        (
+            {"x:host": True, "file:a": True},
+            True,
+            0,
+            [replace(SILENT, verdict=Verdict.DISMISSED)],
+            "partial",
+            "1 feed silent",
+        ),
+        ({"x:host": False, "file:a": True}, True, 0, [SILENT], "partial", "1 feed silent"),
+        ({"x:host": True}, True, 0, [SILENT], "bad", "No posts arriving"),
+        ({}, False, 0, [], "bad", "Detector stopped"),
         ({"x": False}, True, 0, [], "bad", "No posts arriving"),
         ({"x": True}, True, 3, [], "bad", "No posts arriving"),
         ({}, True, 3, [], "bad", "No posts arriving"),
@@ -55,6 +67,21 @@ def test_all_is_well_only_while_fresh_posts_are_being_watched(alive, detecting, 
     feeds = Feeds(NOW, False, detecting, None if age_h is None else NOW - age_h * HOUR_MS, collectors, [])
     state = condition(Beat(feeds, Calendar([], [], None, [], {}), {alert.id: alert for alert in raised}))
     assert (state.tone, state.summary, bool(state.advice)) == (tone, summary, tone != "good")
+
+
+def test_a_collector_is_listed_with_the_posts_and_the_silence_of_its_platform():
+    names = ("x:api.x.com", "mastodon:a.org", "mastodon:b.org", "file:/posts.csv")
+    sources = [Source("x", [5, 0]), Source("mastodon", [2, 3]), Source("table", [1, 0])]
+    feeds = Feeds(NOW, False, True, NOW, [Collector(name, True, NOW, NOW) for name in names], sources)
+    rows = feeds_of(Beat(feeds, Calendar([], [], None, [], {}), {SILENT.id: SILENT}))
+    assert [(row.name, row.state, row.posted, row.hourly) for row in rows] == [
+        ("file:/posts.csv", "Alive", "just now", None),
+        ("mastodon", "Its feeds together", "6 Mar 2026 11:00 to 12:00", [2, 3]),
+        ("mastodon:a.org", "Alive", "just now", None),
+        ("mastodon:b.org", "Alive", "just now", None),
+        ("table", "From a file or the API", "6 Mar 2026 10:00 to 11:00", [1, 0]),
+        ("x:api.x.com", "Silent", "just now", [5, 0]),
+    ]
 
 
 def test_the_queue_has_open_alerts_first_then_the_severest_then_the_latest():
@@ -83,7 +110,7 @@ def test_a_post_runs_the_way_that_most_of_its_letters_do():
 
 
 def test_a_damaged_link_keeps_its_sound_parts():
-    address = Address.parse({"week": "2015-W46", "zoom": "99", "lat": "nan", "lon": "2.5", "view": "<b>", "x": "1"})
+    address = Address.parse({"week": "2015-11-13", "zoom": "99", "lat": "nan", "lon": "2.5", "view": "<b>", "x": "1"})
     assert address.url == "/?week=2015-W46&lon=2.5"
     assert address.position is None
 

@@ -10,8 +10,8 @@ from tocsin.store.activity import activity
 from tocsin.web.dashboard import alerts, kit, labels, words
 from tocsin.web.dashboard.canvas import Canvas
 from tocsin.web.dashboard.condition import condition
+from tocsin.web.dashboard.feeds import feeds_of
 from tocsin.web.dashboard.frame import Frame
-from tocsin.web.dashboard.health import feeds_of
 from tocsin.web.dashboard.kit import div, span, tag
 from tocsin.web.dashboard.pulse import Beat
 from tocsin.web.service import review
@@ -107,7 +107,10 @@ class Brief:
         with tag("form", "controls", method="get"):
             kit.select(_PERIODS, self._hours, name="hours", aria_label="Period")
             span("soft", "up to")
-            tag("input", type="datetime-local", name="until", defaultValue=until, aria_label="End, in UTC")
+            # Only an end that was chosen goes into the URL, or a reload would never bring the brief up to date.
+            end = tag("input", type="datetime-local", defaultValue=until, aria_label="End, in UTC")
+            kit.set_attributes(end, name="until" if self._until else None)
+            end.on("input", js_handler="(event) => { event.target.name = 'until' }")
             span("soft", "UTC")
             tag("button", "action", "Show")
             tag("button", "action strong", "Print", type="button").on("click", js_handler="() => print()")

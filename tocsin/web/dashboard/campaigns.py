@@ -11,6 +11,7 @@ from tocsin.web.dashboard import kit, words
 from tocsin.web.dashboard.frame import Frame
 from tocsin.web.dashboard.kit import Region, div, tag
 from tocsin.web.dashboard.pulse import Beat
+from tocsin.web.dashboard.watch.address import Address
 from tocsin.web.service import campaigns, places
 from tocsin.web.site import Site
 from tocsin.weeks import HOUR_MS, week_of_hour
@@ -38,6 +39,8 @@ def _table(shown: tuple[list[Row], int, bool] | None) -> None:
         tag("p", "empty", "Looking for campaigns…")
         return
     rows, total, samples = shown
+    if samples:
+        kit.prose("The list does not update while sample texts are shown.", "advice")
     if not rows:
         advice = "Try another week. Only placed posts with an author are compared, and sealed weeks cannot be searched."
         kit.empty("No campaign found in this week", advice)
@@ -63,7 +66,7 @@ def _table(shown: tuple[list[Row], int, bool] | None) -> None:
 
 class Campaigns:
     def __init__(self, frame: Frame, query: Mapping[str, str]) -> None:
-        self._frame, self._week, self._samples = frame, query.get("week"), False
+        self._frame, self._week, self._samples = frame, Address.parse(query).week, False
         self._read: object = None
         with frame.main.classes("page"):
             lead = "Five or more accounts that posted the same text, link or hashtags within ten minutes."

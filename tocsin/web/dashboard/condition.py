@@ -4,12 +4,9 @@ from typing import Literal
 
 from msgspec import Struct
 
-from tocsin.alerts.incident import SOURCE_SILENT
-from tocsin.web.dashboard import alerts, words
+from tocsin.web.dashboard import words
+from tocsin.web.dashboard.feeds import silent_feeds
 from tocsin.web.dashboard.pulse import Beat
-from tocsin.weeks import HOUR_MS
-
-_STALE_MS = 2 * HOUR_MS
 
 
 class Condition(Struct, frozen=True):
@@ -18,13 +15,6 @@ class Condition(Struct, frozen=True):
     headline: str = ""
     advice: str = ""
     """Both are empty when all is well."""
-
-
-def silent_feeds(beat: Beat) -> list[str]:
-    """Those that have lost their connection, and those that keep it but bring no posts."""
-    dead = [collector.name for collector in beat.feeds.collectors if not collector.alive]
-    hushed = [alert.place for alert in beat.alerts.values() if alert.signal == SOURCE_SILENT and alerts.is_open(alert)]
-    return sorted({*dead, *hushed})
 
 
 def condition(beat: Beat) -> Condition:
@@ -38,7 +28,7 @@ def condition(beat: Beat) -> Condition:
         advice = f"{newest} Nothing is collecting or detecting. For a live watch, start `tocsin run`."
         return Condition("still", f"Archive to {words.day(feeds.latest_ms - 1)}", "Not live", advice)
     all_silent = feeds.collectors and all(collector.name in silent for collector in feeds.collectors)
-    if all_silent or beat.now_ms - feeds.latest_ms > _STALE_MS:
+    if all_silent or beat.is_stale:
         advice = f"{newest} Do not take the map for calm. See Health, and call the operator."
         return Condition("bad", "No posts arriving", "Stale data", advice)
     if not feeds.detecting:

@@ -35,11 +35,13 @@ def _banner(state: Condition) -> None:
             kit.prose(state.advice)
 
 
-def _exercise(exercise: bool) -> None:
+def _exercise(shown: tuple[bool, bool]) -> None:
+    exercise, stopped = shown
     if exercise:
         with div("banner exercise"):
             tag("strong", "", "Exercise")
-            kit.prose("Every post, alert and time here is invented. Nobody is notified.")
+            over = " Its clock has stopped. To play it again, restart `tocsin demo`." * stopped
+            kit.prose(f"Every post, alert and time here is invented. Nobody is notified.{over}")
 
 
 def _summary(state: Condition) -> None:
@@ -108,7 +110,7 @@ class Frame:
 
     async def _watch_feeds(self, beat: Beat) -> None:
         self._condition = condition(beat)
-        self._exercise.show(beat.feeds.exercise)
+        self._exercise.show((beat.feeds.exercise, beat.stopped))
         self._clock.text = f"{words.moment(beat.now_ms)} UTC"
         if not self._troubles:
             self._as_of = f"What you see is from {self._clock.text}."

@@ -1,11 +1,10 @@
 """The health page: are the feeds alive, and is the pipeline keeping up?"""
 
 from collections.abc import Mapping
-from typing import NamedTuple
 
 from tocsin.alerts.incident import Incident, Kind, Status
 from tocsin.web.dashboard import kit, words
-from tocsin.web.dashboard.condition import silent_feeds
+from tocsin.web.dashboard.feeds import Feed, feeds_of
 from tocsin.web.dashboard.frame import Frame
 from tocsin.web.dashboard.kit import Region, div, tag
 from tocsin.web.dashboard.pulse import Beat
@@ -14,31 +13,6 @@ from tocsin.web.site import Check
 
 _SILENCES = 10
 _PARTS = {"alerts": "Detector", "dead letters": "Posts set aside"}
-
-
-class Feed(NamedTuple):
-    name: str
-    tone: str
-    state: str
-    heard: str
-    posted: str
-    hourly: list[int]
-
-
-def feeds_of(beat: Beat) -> list[Feed]:
-    """A source with no collector came from a file or through the API."""
-    collectors, silent = {one.name: one for one in beat.feeds.collectors}, silent_feeds(beat)
-    volumes = {source.name: source.hourly for source in beat.feeds.sources}
-    rows = []
-    for name in sorted({*collectors, *volumes, *silent}):
-        collector = collectors.get(name)
-        if name in silent and not beat.is_archive:
-            tone, state = "bad", "Disconnected" if collector and not collector.alive else "Silent"
-        else:
-            tone, state = ("good", "Alive") if collector else ("still", "From a file or the API")
-        times = [words.ago(at, beat.now_ms) for at in (collector.heard_ms, collector.post_ms)] if collector else "––"
-        rows.append(Feed(name, tone, state, times[0], times[1], volumes.get(name, [])))
-    return rows
 
 
 def _volume(hourly: list[int]) -> None:
@@ -63,8 +37,9 @@ def _feeds(shown: tuple[list[Feed], int | None]) -> None:
                 tag("td", "", feed.heard)
                 tag("td", "", feed.posted)
                 with tag("td", "wide"):
-                    _volume(feed.hourly)
-                tag("td", "number", f"{sum(feed.hourly):,}")
+                    if feed.hourly:
+                        _volume(feed.hourly)
+                tag("td", "number", f"{sum(feed.hourly):,}" if feed.hourly else "–")
     if any(feed.tone == "bad" for feed in feeds):
         kit.prose("Ask the operator to run `tocsin doctor`, which names the cause and the remedy.", "advice")
 

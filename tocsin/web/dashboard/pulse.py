@@ -11,10 +11,13 @@ from tocsin.store import incidents
 from tocsin.web.dashboard import alerts
 from tocsin.web.service import maps, status
 from tocsin.web.site import Site
+from tocsin.weeks import HOUR_MS
 
 BEAT_S = 2
 _FRESH_S = 1.5
 _PATIENCE_S = 10
+_STALE_MS = 2 * HOUR_MS
+_STOPPED_S = 10
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,8 @@ class Beat:
     calendar: maps.Calendar
     alerts: dict[str, Incident]
     """By id, the latest first."""
+    stopped: bool = False
+    """The store's clock stands still, as an exercise's does at its end."""
 
     @property
     def now_ms(self) -> int:
@@ -33,10 +38,14 @@ class Beat:
         return self.now_ms // 1000 // every_s, self.feeds.exercise and time.monotonic() // every_s
 
     @property
+    def is_stale(self) -> bool:
+        return self.feeds.latest_ms is not None and self.now_ms - self.feeds.latest_ms > _STALE_MS
+
+    @property
     def is_archive(self) -> bool:
-        """It has posts, and no sign of anything that would bring or watch new ones."""
+        """It has old posts, and no sign of anything that would bring or watch new ones."""
         feeds = self.feeds
-        return bool(feeds.latest_ms) and not (feeds.collectors or feeds.detecting or feeds.exercise)
+        return self.is_stale and not (feeds.collectors or feeds.detecting or feeds.exercise)
 
     @property
     def last_alert(self) -> Incident | None:
@@ -57,13 +66,18 @@ class Pulse:
         self._reading: asyncio.Task[Beat] | None = None
         self._began_s = 0.0
         self._cursor = ""
+        self._clock_ms, self._moved_s = 0, 0.0
         self._alerts: dict[str, Incident] = {}
 
     def _read(self) -> Beat:
         store = self._site.store
         if (cursor := incidents.end(store, incidents.Stream.CHANGES)) != self._cursor:
             self._alerts, self._cursor = {incident.id: incident for incident in register.find(store)}, cursor
-        return Beat(status.feeds(self._site), maps.weeks(self._site), self._alerts)
+        feeds = status.feeds(self._site)
+        if feeds.now_ms != self._clock_ms:
+            self._clock_ms, self._moved_s = feeds.now_ms, time.monotonic()
+        stopped = time.monotonic() - self._moved_s > _STOPPED_S
+        return Beat(feeds, maps.weeks(self._site), self._alerts, stopped)
 
     def expire(self) -> None:
         self._began_s = 0

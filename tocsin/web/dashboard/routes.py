@@ -7,6 +7,7 @@ from typing import Annotated
 
 from fastapi import FastAPI, Request, Response
 from fastapi import Path as InPath
+from fastapi.responses import HTMLResponse
 from fastapi.staticfiles import StaticFiles
 from nicegui import app as pages
 from nicegui import ui
@@ -31,6 +32,14 @@ _BUILDERS: dict[str, Callable[[Frame, Mapping[str, str]], object]] = {
     "/subscriptions": Subscriptions,
     "/brief": Brief,
 }
+_NO_PAGE = """<!doctype html>
+<html lang="en">
+<meta name="color-scheme" content="light dark">
+<title>No such page · Tocsin</title>
+<body style="font: 16px/1.5 system-ui, sans-serif; max-width: 28rem; margin: 20vh auto 0">
+<h1>No such page</h1>
+<p>Go to <a href="/">the map</a>. For programs, <a href="/api/v1/openapi.json">the schema</a> describes the API.</p>
+</html>"""
 _TileIndex = Annotated[int, InPath(ge=0, lt=2**MAX_ZOOM)]
 
 
@@ -60,6 +69,7 @@ def mount(app: FastAPI, site: Site) -> None:
     for path in _BUILDERS:
         add(path)
     pages.get("/basemap/{sheet}/{zoom}/{x}/{y}.svg")(_tile)
+    pages.exception_handler(404)(lambda request, error: HTMLResponse(_NO_PAGE, 404))
     pages.mount("/assets", StaticFiles(directory=_ASSETS))
     ui.run_with(
         app,

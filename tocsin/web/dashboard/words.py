@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 from tocsin.alerts.delivery.wording import Wording
 from tocsin.alerts.incident import Incident, Kind, Status, Verdict
 from tocsin.alerts.triage import Ruling
-from tocsin.weeks import monday
+from tocsin.weeks import DAY_MS, monday
 
 WORDING = Wording()
 KINDS = {Kind.REPORT: "Report", Kind.WARNING: "Warning sign", Kind.FEED: "Feed alert"}
@@ -17,7 +17,7 @@ MEANINGS = {
     Kind.WARNING: "Language that can come before violence. Nothing is known to have happened.",
     Kind.FEED: "Posts have stopped. Do not take the silence for calm.",
 }
-_RECENT_MS = 2 * 86_400_000
+_RECENT_MS = 2 * DAY_MS
 
 
 def _time(time_ms: int) -> datetime:

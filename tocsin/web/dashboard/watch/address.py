@@ -10,9 +10,11 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from tocsin.alerts.incident import Kind
+from tocsin.errors import InputError
 from tocsin.web.dashboard.basemap.tiles import MAX_ZOOM
 from tocsin.web.dashboard.canvas import MIN_ZOOM
 from tocsin.web.service.maps import View
+from tocsin.weeks import parse_week
 
 Scope = Literal["open", "week", "all"]
 Name = Annotated[str, Meta(max_length=80)]
@@ -37,8 +39,9 @@ class Address(Struct, frozen=True, omit_defaults=True):
         """A damaged link still opens the map, with those of its parts that make sense."""
         address = cls()
         for name in set(query).intersection(cls.__struct_fields__):
-            with suppress(msgspec.ValidationError):
-                one = msgspec.convert({name: query[name]}, cls, strict=False)
+            with suppress(msgspec.ValidationError, InputError):
+                text = parse_week(query[name]) if name == "week" else query[name]
+                one = msgspec.convert({name: text}, cls, strict=False)
                 address = replace(address, **{name: getattr(one, name)})
         return address
 

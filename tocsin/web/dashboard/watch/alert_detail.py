@@ -8,7 +8,7 @@ from tocsin.web.dashboard.frame import Frame
 from tocsin.web.dashboard.kit import Region, div, span, tag
 from tocsin.web.dashboard.watch import sheet
 from tocsin.web.dashboard.watch.address import Go
-from tocsin.web.dashboard.watch.chart import chart
+from tocsin.web.dashboard.watch.chart import chart, placeholder
 from tocsin.web.dashboard.watch.evidence import Evidence
 from tocsin.web.service import history, review
 from tocsin.weeks import HOUR_MS
@@ -79,6 +79,8 @@ class AlertDetail:
             self._claim = Region(tag("section"), _claim)
             self._chart = Region(tag("section"), chart)
             if alert.kind is not Kind.FEED:
+                with self._chart.element:
+                    placeholder()
                 Evidence(frame, alert.signal, lambda: frame.act(review.evidence, alert.id))
             self._facts = Region(tag("section"), _facts)
             self._log = Region(tag("section", aria_label="Verdicts"), _log)

@@ -63,6 +63,21 @@ def _options(history: History) -> dict[str, object]:
     }
 
 
+def placeholder() -> None:
+    """As tall as a chart, so that what lies below does not jump from under the pointer when it comes."""
+    tag("h3", "soft", "Reading this place's history…")
+    div("chart")
+    _key()
+
+
+def _key() -> None:
+    with div("chart-key"):
+        for name, text in _KEY.items():
+            with span():
+                span(f"swatch {name}")
+                span("", text)
+
+
 def chart(history: History) -> None:
     span_h = "day" if history.window_h == 24 else "hour" if history.window_h == 1 else f"{history.window_h} hours"
     title = f"{words.signal(history.signal)}: voices per {span_h}, with neighbouring cells"
@@ -71,8 +86,4 @@ def chart(history: History) -> None:
         tag("p", "soft", "No feed covered this period, so there is nothing to compare.")
         return
     ui.echart(_options(history), renderer="svg").classes("chart").props.update({"role": "img", "aria-label": title})
-    with div("chart-key"):
-        for name, text in _KEY.items():
-            with span():
-                span(f"swatch {name}")
-                span("", text)
+    _key()

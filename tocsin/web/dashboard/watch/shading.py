@@ -55,7 +55,7 @@ def legend(shown: tuple[str, View, float]) -> None:
     caption, shades = _LEGENDS[view]
     with div("caption"):
         tag("strong", "", words.signal(signal))
-        span("soft", f"{caption} · {square_deg * KM_PER_DEGREE:,.0f} km squares")
+        span("soft", f"{caption} · {int(square_deg * KM_PER_DEGREE):,} km squares")
     with div("scale"):
         for shade, text in {"blank": "no data", **shades}.items():
             with div():
