@@ -207,6 +207,10 @@ def test_a_new_alert_arrives_at_the_top_and_is_triaged_by_keyboard(site, visit):
     register.save(site.store, fresh)
     expect(page.locator(".alert").first).to_contain_text("Poltava")
     expect(page).to_have_title("(1) Tocsin")
+    visit("/health")
+    expect(page).to_have_title("(1) Health · Tocsin")
+    page.locator("nav [data-new='1 new']").click()
+    expect(page.locator(".alert").first).to_contain_text("Poltava")
 
     page.keyboard.press("j")
     expect(page.get_by_label("Details")).to_be_focused()
@@ -228,6 +232,7 @@ def test_the_brief_prints_reports_apart_from_warnings(visit):
     page.emulate_media(media="print")
     expect(page.get_by_role("navigation")).to_be_hidden()
     assert len(re.findall(rb"/Type /Page\b", page.pdf(format="A4"))) == 1
+    page.emulate_media(media="screen")
     visit("/brief?hours=8&until=2024-01-10T12:00")
     expect(page.locator(".figure.doubt")).to_have_text("0 of 8hours had posts")
 

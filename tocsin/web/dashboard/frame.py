@@ -9,7 +9,7 @@ from nicegui import ui
 from tocsin.alerts.incident import Kind
 from tocsin.errors import TocsinError
 from tocsin.web.access import Caller
-from tocsin.web.dashboard import kit, words
+from tocsin.web.dashboard import alerts, kit, words
 from tocsin.web.dashboard.condition import Condition, condition
 from tocsin.web.dashboard.kit import Region, div, span, tag
 from tocsin.web.dashboard.pulse import BEAT_S, Beat, Pulse
@@ -26,6 +26,10 @@ PAGES = {
     "/subscriptions": "Subscriptions",
     "/brief": "Brief",
 }
+
+
+def title_of(path: str) -> str:
+    return "Tocsin" if path == "/" else f"{PAGES[path]} · Tocsin"
 
 
 def _banner(state: Condition) -> None:
@@ -60,14 +64,17 @@ class Frame:
         self._followers: list[Callable[[], Awaitable[None]]] = []
         self._troubles: dict[Follower, str] = {}
         self._condition: Condition | None = None
-        self._as_of = ""
+        self._as_of, self._title, self._new = "", title_of(path), 0
         with tag("header", "top"):
             with tag("a", "brand", href="/"):
                 tag("img", src="/assets/icon.svg", alt="")
                 span("", "Tocsin")
             with tag("nav", aria_label="Pages"):
-                for href, name in PAGES.items():
-                    tag("a", "", name, href=href, aria_current="page" if href == path else "false")
+                links = {
+                    href: tag("a", "", name, href=href, aria_current="page" if href == path else "false")
+                    for href, name in PAGES.items()
+                }
+                self._to_map = links["/"]
             self._summary = Region(div("summary"), _summary)
             self._clock = span("clock")
             kit.icon_button("contrast", "Light or dark").on("click", js_handler="() => tocsin.switchTheme()")
@@ -108,7 +115,16 @@ class Frame:
         with self.main.client:
             ui.timer(BEAT_S, catch_up)
 
+    def _announce(self, new: int) -> None:
+        """On every page, so that an officer who is away from the map does not miss an alert."""
+        if new != self._new:
+            self._new = new
+            kit.set_attributes(self._to_map, data_new=f"{new:,} new" if new else None)
+            with self.main:
+                ui.page_title(f"({new}) {self._title}" if new else self._title)
+
     async def _watch_feeds(self, beat: Beat) -> None:
+        self._announce(sum(map(alerts.is_new, beat.alerts.values())))
         self._condition = condition(beat)
         self._exercise.show((beat.feeds.exercise, beat.stopped))
         self._clock.text = f"{words.moment(beat.now_ms)} UTC"

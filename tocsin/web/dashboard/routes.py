@@ -17,7 +17,7 @@ from tocsin.web.access import caller_of
 from tocsin.web.dashboard.basemap.tiles import MAX_ZOOM, Sheet, tile
 from tocsin.web.dashboard.brief import Brief
 from tocsin.web.dashboard.campaigns import Campaigns
-from tocsin.web.dashboard.frame import PAGES, Frame
+from tocsin.web.dashboard.frame import Frame, title_of
 from tocsin.web.dashboard.health import Health
 from tocsin.web.dashboard.pulse import Pulse
 from tocsin.web.dashboard.subscribing.page import Subscriptions
@@ -59,7 +59,7 @@ def mount(app: FastAPI, site: Site) -> None:
     pulse, head = Pulse(site), _head()
 
     def add(path: str) -> None:
-        @ui.page(path, title="Tocsin" if path == "/" else f"{PAGES[path]} · Tocsin")
+        @ui.page(path, title=title_of(path))
         async def page(request: Request) -> None:
             ui.add_head_html(head)
             _BUILDERS[path](Frame(site, caller_of(request), pulse, path), request.query_params)

@@ -67,7 +67,9 @@ def wish(fields: Mapping[str, str], settings: Settings, drawn: Callable[[], Area
     if not (signals := tuple(signal for signal in watched if f"signal:{signal}" in fields)):
         raise InputError("No signal is ticked. Tick at least one.")
     if fields["where"] == "countries":
-        area: Area = areas.countries(filter(None, map(str.strip, fields["countries"].split(","))))
+        if not (names := list(filter(None, map(str.strip, fields["countries"].split(","))))):
+            raise InputError("No country is named. Give English names or codes such as SY, with commas between them.")
+        area: Area = areas.countries(names)
     else:
         area = areas.Everywhere() if fields["where"] == "everywhere" else drawn()
     return Wish(

@@ -53,7 +53,8 @@ def _facts(alert: Incident) -> None:
         facts = {"Silent": words.silence(alert)}
     else:
         facts = {"Posts": words.period(alert.since_ms, alert.until_ms)}
-        facts["Placed"] = ", ".join(f"{posts:,} by {basis}" for basis, posts in alert.located.items()) or "unknown"
+        placed = (f"{words.count(posts, 'post')} by {basis}" for basis, posts in alert.located.items())
+        facts["Placed"] = ", ".join(placed) or "unknown"
     if alert.lat is not None:
         facts["Within"] = f"{alert.radius_km:.0f} km of {alert.lat:.3f}, {alert.lon:.3f}"
     kit.facts(facts | {"Id": alert.id})

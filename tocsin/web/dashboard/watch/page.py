@@ -25,7 +25,6 @@ class Watch:
         self._frame, self._address = frame, Address.parse(query)
         self._beat: Beat | None = None
         self._drawing = asyncio.Lock()
-        self._title = ""
         with frame.main.classes("watch"):
             self._queue = Queue(self.go)
             with kit.tag("section", "middle", aria_label="Map"):
@@ -78,10 +77,6 @@ class Watch:
 
     async def _follow(self, beat: Beat) -> None:
         self._beat = beat
-        new = sum(map(alerts.is_new, beat.alerts.values()))
-        if (title := f"({new}) Tocsin" if new else "Tocsin") != self._title:
-            ui.page_title(title)
-            self._title = title
         await self._draw()
 
     async def _load_detail(self, beat: Beat) -> None:
