@@ -99,7 +99,8 @@ def _detector(settings: Settings) -> Findings:
     else:
         yield (
             False,
-            "No detector runs, so nobody is alerted. Start `tocsin run`, or `tocsin worker alerts` in a cluster.",
+            "No detector runs, so nobody is alerted. Start `tocsin run`, or `tocsin worker alerts` in a cluster. "
+            "Outside a cluster, `tocsin serve` starts one at the next post that it is sent.",
         )
     if live and weeks and (problem := unwatched(topics(settings), weeks[max(weeks)].thresholds)):
         yield False, problem

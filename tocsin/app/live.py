@@ -1,9 +1,7 @@
 """`run`, `serve`, `collect` and `worker alerts`: the services that are threads of one process."""
 
 import math
-import queue
 import threading
-import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, ExitStack
@@ -14,6 +12,7 @@ from tocsin.agents.health import monitored
 from tocsin.app import parts, wiring
 from tocsin.app.alerting import alert_tasks
 from tocsin.app.collecting import Feeder
+from tocsin.app.crew import Crew, together
 from tocsin.app.upkeep import keep_up
 from tocsin.errors import InputError
 from tocsin.records import Batch
@@ -21,36 +20,9 @@ from tocsin.settings import Settings
 from tocsin.store.store import Store
 from tocsin.streams.collectors.base import Collector
 
-_SHUTDOWN_S = 6
-
-
-def together(tasks: Sequence[Callable[[], None]], stop: threading.Event) -> None:
-    """Until one ends or the main thread is interrupted. A dead feed must not hide behind a live process."""
-    ended: queue.SimpleQueue[Exception | None] = queue.SimpleQueue()
-
-    def run(task: Callable[[], None]) -> None:
-        try:
-            task()
-        except Exception as error:  # noqa: BLE001
-            ended.put(error)
-        else:
-            ended.put(None)
-
-    threads = [threading.Thread(target=run, args=[task], daemon=True) for task in tasks]
-    try:
-        for thread in threads:
-            thread.start()
-        if error := ended.get():
-            raise error
-    finally:
-        stop.set()
-        deadline = time.monotonic() + _SHUTDOWN_S
-        for thread in filter(threading.Thread.is_alive, threads):
-            thread.join(max(deadline - time.monotonic(), 0))
-
 
 def _web(
-    store: Store, settings: Settings, stop: threading.Event, sink: Callable[[Batch], Counter[str]] | None = None
+    store: Store, settings: Settings, stop: threading.Event, sink: Callable[[Batch], Counter[str]]
 ) -> AbstractContextManager[Callable[[], None]]:
     from tocsin.app.serving import web  # workers and collectors do without its libraries
 
@@ -74,11 +46,13 @@ def run(collectors: Sequence[Collector], settings: Settings, serving: bool = Tru
 
 
 def serve(settings: Settings) -> None:
-    """The API and the dashboard alone. It claims the store only when sent posts, so any store can be looked at."""
-    stop = threading.Event()
+    """The API and the dashboard. It claims the store only when sent posts, so any store can be looked at."""
+    from tocsin.app.serving import own_sink, web
+
+    crew = Crew(threading.Event())
     with ExitStack() as stack:
         store = wiring.STARTING(lambda: stack.enter_context(parts.store(settings)))
-        together([stack.enter_context(_web(store, settings, stop))], stop)
+        crew.run([stack.enter_context(web(store, settings, crew.stop, own_sink(store, settings, crew, stack)))])
 
 
 def alert(settings: Settings) -> None:

@@ -120,8 +120,8 @@ def replay(
         archive.check()
         if is_held(store, watch.JOB):
             raise StoreError(
-                f"{store.place} has a live detector, which would take old posts for news. Stop `tocsin run` or "
-                "`tocsin worker alerts` for the replay, or replay into another store."
+                f"{store.place} has a live detector, which would take old posts for news. Stop `tocsin run`, `serve` "
+                "or `worker alerts` for the replay, or replay into another store."
             )
         writer = wiring.claim(settings, store)
         erase_expired(store, settings)

@@ -1,6 +1,7 @@
 """Wires the web server to the store, the gazetteer and the pipeline. Each is loaded when a request first needs it."""
 
 import logging
+import math
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -9,11 +10,14 @@ from functools import partial
 from typing import TypeVar
 
 from tocsin.agents.failures import Patience
+from tocsin.agents.health import Health
 from tocsin.alerts.delivery.desk import Desk
 from tocsin.alerts.delivery.settings import load_delivery_settings
 from tocsin.app import doctor, parts, wiring
+from tocsin.app.alerting import alert_tasks
+from tocsin.app.crew import Crew
 from tocsin.app.upkeep import keep_up
-from tocsin.errors import InputError, UnavailableError
+from tocsin.errors import InputError, StoreError, UnavailableError
 from tocsin.records import Batch
 from tocsin.settings import Settings
 from tocsin.store.store import Store
@@ -46,8 +50,11 @@ def _once(make: Callable[[], T]) -> Callable[[], T]:
     return partial(Memo[T]().get, made)
 
 
-def _own_sink(store: Store, settings: Settings, stop: threading.Event, stack: ExitStack) -> Sink:
-    """For a server with no pipeline beside it. One that is never sent a post loads no model and seals no week."""
+def own_sink(store: Store, settings: Settings, crew: Crew, stack: ExitStack) -> Sink:
+    """For a server with no pipeline beside it. Outside a cluster, the first post starts all that `run` would have.
+
+    One that is never sent a post loads no model, seals no week and judges no hour.
+    """
 
     @_once
     def opened() -> Sink:
@@ -55,14 +62,20 @@ def _own_sink(store: Store, settings: Settings, stop: threading.Event, stack: Ex
         if settings.kafka:
             return stack.enter_context(wiring.cluster(settings, Patience())).publish
         pipeline = wiring.pipeline(settings, writer, parts.scorer(settings), Patience())
-        threading.Thread(target=keep_up, args=(store, settings, stop), daemon=True).start()
-        log.info("Taking posts. They raise alerts only while `tocsin run` or `tocsin worker alerts` runs.")
+        patience = Patience(math.inf if settings.redis else 0, crew.stop)
+        alerting = alert_tasks(store, settings, Health(settings.stall_s), patience)
+        crew.add([partial(keep_up, store, settings, crew.stop), *alerting])
+        log.info("Taking posts, with the detector and delivery.")
         return pipeline.store
 
     def sink(batch: Batch) -> Counter[str] | None:
         return opened()(batch)
 
     return sink
+
+
+def _no_sink(batch: Batch) -> None:
+    raise StoreError("This server takes no posts. Send them to `tocsin run` or `serve`.")
 
 
 def _checks(settings: Settings) -> list[Check]:
@@ -93,13 +106,12 @@ def _warm(site: Site) -> None:
 
 
 @contextmanager
-def web(store: Store, settings: Settings, stop: threading.Event, sink: Sink | None = None) -> Iterator[Server]:
+def web(store: Store, settings: Settings, stop: threading.Event, sink: Sink = _no_sink) -> Iterator[Server]:
     """The port is taken, or refused, at once. Nothing is served until the server is called."""
-    with ExitStack() as stack:
-        site = open_site(store, settings, stop, sink or _own_sink(store, settings, stop, stack))
-        site.keyring.require_a_token()
-        site.registry.register(Situation(site))
-        held = stack.enter_context(bound(settings.host, settings.port))
+    site = open_site(store, settings, stop, sink)
+    site.keyring.require_a_token()
+    site.registry.register(Situation(site))
+    with bound(settings.host, settings.port) as held:
         (warming := threading.Thread(target=_warm, args=[site], daemon=True)).start()
         from tocsin.web.dashboard import mount  # slow, so a refusal comes first
 

@@ -16,8 +16,8 @@ from tocsin.agents.health import Health
 from tocsin.alerts.detector import Progress
 from tocsin.alerts.watch import GRACE_MS
 from tocsin.app.alerting import alert_tasks
+from tocsin.app.crew import together
 from tocsin.app.demo import Debrief, Exercise
-from tocsin.app.live import together
 from tocsin.app.playback import Playback
 from tocsin.app.serving import web
 from tocsin.settings import Settings, is_loopback

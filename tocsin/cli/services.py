@@ -69,7 +69,7 @@ def run(
 
 
 def serve(host: options.Host = None, port: options.Port = None, data_dir: options.DataDir = None) -> None:
-    """Serve the dashboard and the API for a store. It collects nothing and raises no alerts."""
+    """Serve the dashboard and the API for a store. It raises alerts once it is sent posts, and collects none."""
     from tocsin.app import live
 
     settings = options.settings(data_dir=data_dir, host=host, port=port)

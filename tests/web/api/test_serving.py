@@ -16,18 +16,22 @@ from tests.web.api.served import post
 from tocsin.app import serving
 from tocsin.errors import InputError
 from tocsin.settings import load_settings
+from tocsin.store import watch
+from tocsin.store.lease import is_held
+from tocsin.store.store import open_store
 
 
 def address(process):
     return wait_for(lambda: re.search(r"Serving on (\S+)", process.log.read_text()))[1]
 
 
-def test_serve_needs_no_model_until_it_is_sent_posts(cli, services, scorer):
+def test_serve_needs_no_model_or_detector_until_it_is_sent_posts(cli, services, scorer):
     process = services.start(cli, "serve", "--port", 0)
     with httpx.Client(base_url=(url := address(process)), timeout=120) as http:
         assert [http.get(path).status_code for path in ("/healthz", "/", "/api/v1/cells", "/metrics")] == [200] * 4
         assert listening(process) == {("127.0.0.1", http.base_url.port)}
         assert not re.search("torch|openvino", Path(f"/proc/{process.pid}/maps").read_text())
+        assert not http.get("/api/v1/feeds").json()["detecting"]
 
         secret = cli("tokens", "create", "feeder", "--role", "ingest").stdout.strip()
         assert http.get("/").headers["location"].startswith("/signin")
@@ -35,6 +39,8 @@ def test_serve_needs_no_model_until_it_is_sent_posts(cli, services, scorer):
             connect(f"ws{url[4:]}/_nicegui_ws/socket.io/?EIO=4&transport=websocket", proxy=None).close()
         http.headers["Authorization"] = f"Bearer {secret}"
         assert http.post("/api/v1/posts", json=post()).json()["outcomes"] == {"counted": 1}
+        with open_store(cli.data_dir) as store:
+            wait_for(lambda: is_held(store, watch.JOB))
         cli("tokens", "revoke", "feeder")
         assert http.post("/api/v1/posts", json=post()).status_code == 401
     assert [one["state"] for one in json_lines(cli("tokens", "list", "--format", "jsonl").stdout)] == ["revoked"]
