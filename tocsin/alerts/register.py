@@ -29,6 +29,14 @@ class Filter(Struct, frozen=True):
     severity: Severity = Severity.LOW
     """The least."""
     cell: int | None = None
+    box: tuple[float, float, float, float] | None = None
+    """West, south, east and north. A silent source lies in none."""
+
+    def _encloses(self, incident: Incident) -> bool:
+        if self.box is None or incident.lat is None or incident.lon is None:
+            return self.box is None
+        west, south, east, north = self.box
+        return south <= incident.lat <= north and (incident.lon - west) % 360 <= east - west + 360 * (east < west)
 
     def admits(self, incident: Incident) -> bool:
         choices: list[tuple[object, Collection[object]]] = [
@@ -42,6 +50,7 @@ class Filter(Struct, frozen=True):
             and (not self.signals or any(signal in self.signals for signal in (incident.signal, *incident.signals)))
             and incident.severity.rank >= self.severity.rank
             and (self.cell is None or self.cell in incident.cells)
+            and self._encloses(incident)
         )
 
 

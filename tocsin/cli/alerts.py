@@ -55,7 +55,7 @@ def list_alerts(
     signal: Annotated[list[str] | None, Option(help="Only these signals.")] = None,
     severity: Annotated[Severity, Option(help="The least severity.")] = Severity.LOW,
     status: Annotated[list[Status] | None, Option(help="Only these statuses.")] = None,
-    country: Annotated[list[str] | None, Option(metavar="CODE", help="Only these countries, as in SY.")] = None,
+    country: Annotated[list[str] | None, Option(help="Only these countries, as in SY or Syria.")] = None,
     first: options.First = None,
     last: options.Last = None,
     output: options.Output = options.Format.TABLE,
@@ -63,6 +63,7 @@ def list_alerts(
 ) -> None:
     """Print the stored alerts, the oldest first."""
     from tocsin.alerts import register
+    from tocsin.alerts.delivery import areas
     from tocsin.app import parts
     from tocsin.weeks import HOUR_MS, hours_of
 
@@ -73,7 +74,7 @@ def list_alerts(
         kinds=kind or (),
         signals=signal or (),
         statuses=status or (),
-        countries=[code.strip().upper() for codes in country or () for code in codes.split(",")],
+        countries=areas.countries(",".join(country).split(",")).codes if country else (),
         severity=severity,
     )
     with parts.store(options.settings(data_dir=data_dir)) as store:

@@ -9,6 +9,7 @@ from fastapi.middleware.gzip import GZipMiddleware
 from fastapi.responses import JSONResponse
 from fastapi.security import HTTPBearer
 from fastapi.telemetry import TelemetryConfig
+from starlette.exceptions import HTTPException
 
 from tocsin.errors import TocsinError
 from tocsin.web import probes, signin
@@ -22,6 +23,7 @@ Dashboard = Callable[[FastAPI, Site], None]
 """Adds its pages to an application that has every path but the API's."""
 
 _NO_TELEMETRY = TelemetryConfig(tracing=False, metrics=False, logs=False, auto_configure=False)
+_SCHEMA = "/api/v1/openapi.json"
 _ABOUT = "Early warning of collective violence. Scores and alerts are unverified model output. Times are UTC."
 _REFUSED = {"description": "Refused", "content": {"application/json": {"schema": Problem.model_json_schema()}}}
 
@@ -31,8 +33,15 @@ def _invalid(request: Request, error: RequestValidationError) -> Response:
     first = error.errors()[0]
     if first["type"] == "json_invalid" or first["loc"] == ("body",):
         return problem(422, "The body is not a JSON object. Send one, with `Content-Type: application/json`.")
-    where = ".".join(map(str, first["loc"][1:]))
+    source, *path = first["loc"]
+    where = ".".join(map(str, path if source == "body" else path[:1]))
     return problem(422, f"{where}: {first['msg'].removeprefix('Value error, ').rstrip('.')}.")
+
+
+def _no_route(request: Request, error: HTTPException) -> Response:
+    response = problem(error.status_code, f"There is no such {request.method} route. {_SCHEMA} lists those there are.")
+    response.headers.update(error.headers or {})
+    return response
 
 
 def _api(site: Site) -> FastAPI:
@@ -40,7 +49,7 @@ def _api(site: Site) -> FastAPI:
         title="Tocsin",
         version=version("tocsin"),
         description=_ABOUT,
-        openapi_url="/api/v1/openapi.json",
+        openapi_url=_SCHEMA,
         docs_url=None,  # both pages load from a CDN
         redoc_url=None,
         redirect_slashes=False,
@@ -53,6 +62,8 @@ def _api(site: Site) -> FastAPI:
     api.exception_handler(TocsinError)(lambda request, error: refusal(error))
     api.exception_handler(RequestValidationError)(_invalid)
     api.exception_handler(413)(lambda request, error: problem(413, TOO_LARGE))
+    for status in (404, 405):
+        api.exception_handler(status)(_no_route)
     api.add_middleware(GZipMiddleware, compresslevel=1)
     # The gate checks the token. This only has the schema say so.
     described = [Depends(HTTPBearer(auto_error=False, scheme_name="token"))]

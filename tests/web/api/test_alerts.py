@@ -36,6 +36,27 @@ def test_pages_neither_skip_nor_repeat_while_alerts_arrive(web):
     web.get("/alerts", 422, cursor="nonsense")
 
 
+def test_a_filter_finds_what_it_names_or_is_refused(web):
+    register.save(web.store, incident(1_447_455_600_000))
+    register.save(web.store, incident(place="Suva", country="FJ", lat=-18.1, lon=178.4))
+    register.save(web.store, incident(**SILENCE))
+    for wanted, place in (
+        ({"country": "France,IQ"}, "Paris"),
+        ({"week": "2015-11-13", "signal": "violence"}, "Paris"),
+        ({"bbox": "2,48,3,49"}, "Paris"),
+        ({"bbox": "170,-30,-170,60"}, "Suva"),
+    ):
+        assert [one["place"] for one in web.get("/alerts", **wanted)["items"]] == [place]
+    assert web.get("/alerts", week="2015-W46", to="2015-11-12")["items"] == []
+    assert "Narnia" in web.get("/alerts", 422, country="Narnia")["detail"]
+    assert "violence" in web.get("/cap", 422, signal="violense")["detail"]
+
+
+def test_a_wrong_route_or_method_points_to_the_schema(web):
+    assert "/api/v1/openapi.json" in web.get("/alert", 404)["detail"]
+    assert "/api/v1/openapi.json" in web.get("/posts", 405)["detail"]
+
+
 def test_an_alert_has_its_series_and_takes_verdicts(web):
     alert, silent = attack(web.store), register.save(web.store, incident(**SILENCE))
     assert web.get(f"/alerts/{alert.id}/series")["points"][-1]["start"] == "2015-11-13T21:00:00Z"

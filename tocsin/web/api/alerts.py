@@ -7,12 +7,18 @@ from fastapi import APIRouter, Depends, Path, Query
 from pydantic import Field
 
 from tocsin.alerts import register
-from tocsin.alerts.incident import Kind, Severity, Status, Verdict
+from tocsin.alerts.delivery import areas
+from tocsin.alerts.incident import AREA_SILENT, SOURCE_SILENT, Kind, Severity, Status, Verdict
+from tocsin.errors import InputError
+from tocsin.geo.grid import parse_box
 from tocsin.records import Basis
+from tocsin.store.store import signals_of
 from tocsin.web.access import Right
-from tocsin.web.api.needs import Cursor, Limit, Moment, TheSite, Window, milliseconds, needs
+from tocsin.web.api.needs import Bbox, Cursor, Limit, Moment, TheSite, WeekName, Window, milliseconds, needs
 from tocsin.web.api.shapes import Page, Series, Shape, Time, bad_cursor
 from tocsin.web.service import history, review
+from tocsin.web.site import Site
+from tocsin.weeks import HOUR_MS, hours_of
 
 router = APIRouter(tags=["alerts"], dependencies=[needs(Right.READ)])
 
@@ -53,21 +59,43 @@ class Alert(Shape):
     exercise: bool
 
 
-async def _filter(
+def _signals(site: Site, wanted: tuple[str, ...]) -> tuple[str, ...]:
+    """A misspelt one would find no alert, which reads as calm."""
+    usual = (*site.settings.report_signals, *site.settings.warning_signals, SOURCE_SILENT, AREA_SILENT)
+    if (unusual := set(wanted).difference(usual)) and (unknown := unusual.difference(signals_of(site.store.weeks()))):
+        raise InputError(f'There is no signal "{min(unknown)}". Alerts have {", ".join(usual)}.')
+    return wanted
+
+
+def _filter(
+    site: TheSite,
     first: Annotated[Moment | None, Query(alias="from", description="Raised at or after.")] = None,
     last: Annotated[Moment | None, Query(alias="to", description="Raised at or before.")] = None,
+    week: Annotated[WeekName | None, Query(description="Raised in it. An ISO week, or a day in it.")] = None,
+    bbox: Bbox = None,
     kind: Annotated[tuple[Kind, ...], Query()] = (),
     signal: Annotated[tuple[str, ...], Query()] = (),
     status: Annotated[tuple[Status, ...], Query()] = (),
     verdict: Annotated[tuple[Verdict | Literal["none"], ...], Query()] = (),
-    country: Annotated[tuple[str, ...], Query(description="Codes such as SY.")] = (),
+    country: Annotated[tuple[str, ...], Query(description="Codes or English names.", examples=[["SY"]])] = (),
     severity: Annotated[Severity, Query(description="The least.")] = Severity.LOW,
     cell: int | None = None,
 ) -> register.Filter:
-    verdicts = [one if isinstance(one, Verdict) else None for one in verdict]
-    countries = [code.upper() for code in country]
+    first_ms, last_ms = milliseconds(first), milliseconds(last)
+    if week:
+        start_ms, end_ms = hours_of(week).start * HOUR_MS, hours_of(week).stop * HOUR_MS - 1
+        first_ms, last_ms = max(first_ms or start_ms, start_ms), min(last_ms or end_ms, end_ms)
     return register.Filter(
-        milliseconds(first), milliseconds(last), kind, signal, status, verdicts, countries, severity, cell
+        first_ms=first_ms,
+        last_ms=last_ms,
+        kinds=kind,
+        signals=_signals(site, signal),
+        statuses=status,
+        verdicts=[one if isinstance(one, Verdict) else None for one in verdict],
+        countries=areas.countries(",".join(country).split(",")).codes if any(country) else (),
+        severity=severity,
+        cell=cell,
+        box=parse_box(bbox) if bbox else None,
     )
 
 

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from tocsin.geo.grid import parse_box
 from tocsin.web.access import Right
-from tocsin.web.api.needs import Moment, Signal, TheSite, Week, Window, milliseconds, needs
+from tocsin.web.api.needs import Bbox, Moment, Signal, TheSite, Week, Window, milliseconds, needs
 from tocsin.web.api.shapes import Series, Shape
 from tocsin.web.service import history, maps, places
 from tocsin.web.service.maps import View
@@ -105,7 +105,7 @@ class Profile(Shape):
 @router.get("/cells", response_class=GeoJson, response_model=Layer)
 def list_cells(
     site: TheSite,
-    bbox: Annotated[str | None, Query(max_length=200, description="W,S,E,N", examples=["35,32,42,37"])] = None,
+    bbox: Bbox = None,
     week: Week = None,
     signal: Signal = None,
     view: View = View.LEVEL,

@@ -60,10 +60,12 @@ def milliseconds(time: datetime | None) -> int | None:
 
 TheSite = Annotated[Site, Depends(_site)]
 Reader = Annotated[Caller, needs(Right.READ)]
+WeekName = Annotated[str, AfterValidator(_week)]
 Week = Annotated[
-    Annotated[str, AfterValidator(_week)] | None,
+    WeekName | None,
     Query(description="An ISO week, or a day in it. By default, the latest with posts.", examples=["2015-W46"]),
 ]
+Bbox = Annotated[str | None, Query(max_length=200, description="W,S,E,N", examples=["35,32,42,37"])]
 Signal = Annotated[str | None, Query(max_length=100, description="By default, the model's first.")]
 Moment = Annotated[datetime, AfterValidator(_moment)]
 Limit = Annotated[int, Query(ge=1, le=1000, description="The most items in a page.")]
