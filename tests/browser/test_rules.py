@@ -69,6 +69,13 @@ def test_all_is_well_only_while_fresh_posts_are_being_watched(alive, detecting, 
     assert (state.tone, state.summary, bool(state.advice)) == (tone, summary, tone != "good")
 
 
+@pytest.mark.parametrize(("hours", "weeks", "headline"), [(1, 1, "Still learning"), (24, 1, ""), (1, 5, "")])
+def test_a_store_on_its_first_day_says_that_it_misses_small_bursts(hours, weeks, headline):
+    feeds = Feeds(NOW, False, True, NOW, [], [Source("table", [0] * (48 - hours) + [9] * hours)])
+    covered = [f"2026-W{10 - back:02}" for back in range(weeks)]
+    assert condition(Beat(feeds, Calendar(covered, covered, None, [], {}), {})).headline == headline
+
+
 def test_a_collector_is_listed_with_the_posts_and_the_silence_of_its_platform():
     names = ("x:api.x.com", "mastodon:a.org", "mastodon:b.org", "file:/posts.csv")
     sources = [Source("x", [5, 0]), Source("mastodon", [2, 3]), Source("table", [1, 0])]
@@ -76,10 +83,10 @@ def test_a_collector_is_listed_with_the_posts_and_the_silence_of_its_platform():
     rows = feeds_of(Beat(feeds, Calendar([], [], None, [], {}), {SILENT.id: SILENT}))
     assert [(row.name, row.state, row.posted, row.hourly) for row in rows] == [
         ("file:/posts.csv", "Alive", "just now", None),
-        ("mastodon", "Its feeds together", "6 Mar 2026 11:00 to 12:00", [2, 3]),
+        ("mastodon", "Its feeds together", "in the hour from 6 Mar 11:00", [2, 3]),
         ("mastodon:a.org", "Alive", "just now", None),
         ("mastodon:b.org", "Alive", "just now", None),
-        ("table", "From a file or the API", "6 Mar 2026 10:00 to 11:00", [1, 0]),
+        ("table", "From a file or the API", "in the hour from 6 Mar 10:00", [1, 0]),
         ("x:api.x.com", "Silent", "just now", [5, 0]),
     ]
 

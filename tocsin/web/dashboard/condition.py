@@ -17,6 +17,12 @@ class Condition(Struct, frozen=True):
     """Both are empty when all is well."""
 
 
+def _is_young(beat: Beat) -> bool:
+    """The store has less than a day of posts, which may lie either side of a Monday."""
+    hours = sum(map(any, zip(*(source.hourly for source in beat.feeds.sources), strict=True)))
+    return 0 < hours < 24 and len(beat.calendar.covered) <= 2
+
+
 def condition(beat: Beat) -> Condition:
     feeds, silent = beat.feeds, silent_feeds(beat)
     if feeds.latest_ms is None:
@@ -38,4 +44,7 @@ def condition(beat: Beat) -> Condition:
         advice = f"Nothing comes from {', '.join(silent)}. Alerts may be missing. See Health."
         return Condition("partial", f"{words.count(len(silent), 'feed')} silent", "Feed silent", advice)
     alive = words.count(len(feeds.collectors), "feed") + " alive" if feeds.collectors else "Posts arriving"
+    if _is_young(beat):
+        advice = "With so little past to compare with, only a large burst raises an alert. Watch the map too."
+        return Condition("partial", alive, "Still learning", advice)
     return Condition("good", alive)

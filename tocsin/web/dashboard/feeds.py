@@ -37,7 +37,7 @@ def _last_hour(hourly: list[int], latest_ms: int | None) -> str:
     empty = next((back for back, posts in enumerate(reversed(hourly)) if posts), None)
     if empty is None or latest_ms is None:
         return "–"
-    return words.period(latest_ms - (empty + 1) * HOUR_MS, latest_ms - empty * HOUR_MS)
+    return f"in the hour from {words.brief_moment(latest_ms - (empty + 1) * HOUR_MS, with_hour=True)}"
 
 
 def feeds_of(beat: Beat) -> list[Feed]:
