@@ -76,6 +76,11 @@ def test_a_store_on_its_first_day_says_that_it_misses_small_bursts(hours, weeks,
     assert condition(Beat(feeds, Calendar(covered, covered, None, [], {}), {})).headline == headline
 
 
+def test_a_feed_that_died_within_this_hour_is_not_said_to_have_posted_just_now():
+    feeds = Feeds(NOW + HOUR_MS // 2, False, True, NOW + HOUR_MS, [Collector("x:host", False, NOW, NOW)], [])
+    assert "6 Mar 2026 12:00" in condition(Beat(feeds, Calendar([], [], None, [], {}), {})).advice
+
+
 def test_a_collector_is_listed_with_the_posts_and_the_silence_of_its_platform():
     names = ("x:api.x.com", "mastodon:a.org", "mastodon:b.org", "file:/posts.csv")
     sources = [Source("x", [5, 0]), Source("mastodon", [2, 3]), Source("table", [1, 0])]

@@ -7,6 +7,7 @@ from msgspec import Struct
 from tocsin.web.dashboard import words
 from tocsin.web.dashboard.feeds import silent_feeds
 from tocsin.web.dashboard.pulse import Beat
+from tocsin.weeks import HOUR_MS
 
 
 class Condition(Struct, frozen=True):
@@ -29,7 +30,7 @@ def condition(beat: Beat) -> Condition:
         start = "Start `tocsin run` with a source, or load an archive with `tocsin replay FILE`."
         advice = "A feed is set up, but has brought nothing. See Health." if feeds.collectors else start
         return Condition("partial", "No posts yet", "No posts yet", advice)
-    newest = f"The posts end at {words.moment(min(feeds.latest_ms, beat.now_ms))} UTC."
+    newest = f"The last post is from the hour that began {words.moment(feeds.latest_ms - HOUR_MS)} UTC."
     if beat.is_archive:
         advice = f"{newest} Nothing is collecting or detecting. For a live watch, start `tocsin run`."
         return Condition("still", f"Archive to {words.day(feeds.latest_ms - 1)}", "Not live", advice)

@@ -1,5 +1,6 @@
 """The map itself: its controls, its layers and its legend."""
 
+import asyncio
 from collections.abc import Iterable
 
 from tocsin.alerts.incident import Incident
@@ -32,6 +33,8 @@ class Atlas:
         self._frame, self._go, self._placed = frame, go, address.position is not None
         self._asked: object = None
         self._named: object = None
+        self._names: list[Shape] = []
+        self._naming = asyncio.Lock()
         self._options: dict[str, kit.Tag] = {}
         self.layer: Layer | None = None
         with div("atlas") as self._element:
@@ -88,12 +91,13 @@ class Atlas:
         for name, option in self._options.items():
             kit.set_attributes(option, selected=name == signal)
         self._views.show(view)
-        if (seen := self.canvas.viewport) and (asked := (week, signal, view, seen, stamp)) != self._asked:
+        if (seen := self.canvas.viewport) and (asked := (week, signal, view, seen, stamp, self._placed)) != self._asked:
             square_deg = maps.square_deg_at(seen.zoom) * seen.rem / _LAPTOP_REM
             layer = await self._frame.read(maps.layer, week, signal, view, seen.box, square_deg)
             self.layer, self._asked = layer, asked
             kit.set_attributes(self._element, data_tone=self._frame.tone(signal), data_week=week, data_signal=signal)
-            self.canvas.draw("squares", shading.boxes(layer))
+            if self._placed:  # or the world's coarse squares would fill the first view
+                self.canvas.draw("squares", shading.boxes(layer))
             self._legend.show((signal, view, layer.square_deg))
             self._gap.show((layer.hours_covered > 0, layer.scored))
 
@@ -101,15 +105,20 @@ class Atlas:
         self, listed: Iterable[Incident], selected: str | None, outline: list[Shape], at: Point | None
     ) -> None:
         """`at` is where the selection is, for a link that gives no position."""
-        if not (seen := self.canvas.viewport):
+        if not self.canvas.viewport:
             return
         if not self._placed and at:
             self.centre(at)
         elif not self._placed:
             await self.overview()
-        pins, names = alerts.marks(listed, selected)
+        pins, self._names = alerts.marks(listed, selected)
         self.canvas.draw("pins", pins)
         self.canvas.draw("selection", outline)
-        if (seen, names) != self._named:
-            self.canvas.draw("names", await self._frame.read(labels.labels, seen, names))
-            self._named = seen, names
+
+    async def name_places(self) -> None:
+        """The first call waits for the gazetteer to load, which the queue and the squares should not."""
+        async with self._naming:
+            seen, names = self.canvas.viewport, self._names
+            if seen and (seen, names) != self._named:
+                self.canvas.draw("names", await self._frame.read(labels.labels, seen, names))
+                self._named = seen, names

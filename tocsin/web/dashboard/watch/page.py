@@ -33,7 +33,7 @@ class Watch:
             self._detail = Detail(frame, self.go)
         ui.keyboard(self._key, repeating=False, ignore=["input", "select", "textarea"])
         frame.follow(self._follow)
-        frame.follow(self._load_detail)
+        frame.follow(self._fill_in)
 
     def _alert(self, beat: Beat) -> Incident | None:
         return beat.alerts.get(self._address.alert or "")
@@ -73,16 +73,18 @@ class Watch:
                     self._atlas.centre(point)
             await self._draw()
             if beat:
-                await self._detail.load(beat)
+                await self._fill_in(beat)
 
     async def _follow(self, beat: Beat) -> None:
         self._beat = beat
         await self._draw()
 
-    async def _load_detail(self, beat: Beat) -> None:
+    async def _fill_in(self, beat: Beat) -> None:
+        """The slow parts."""
         async with self._drawing:  # so that the first beat finds what a link selects
             pass
         await self._detail.load(beat)
+        await self._atlas.name_places()
 
     async def _draw(self) -> None:
         async with self._drawing:
