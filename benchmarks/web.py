@@ -18,7 +18,7 @@ from benchmarks.sample import print_table
 from tests.support import RedisServer, Tocsin, free_port, healthy, scored, wait_for, write
 from tocsin.geo.grid import Grid
 from tocsin.records import ModelInfo, Unplaced, UnplacedPost
-from tocsin.store import keys
+from tocsin.store import keys, week_table
 from tocsin.store.store import open_store
 from tocsin.weeks import HOUR_MS, hours_of, monday, week_of_day
 
@@ -62,6 +62,13 @@ def copy_to(store, weeks):
             store.call("COPY", keys.cells(WEEKS[0]), keys.cells(week))
 
 
+def pack(store, weeks):
+    """As a replay or a live process would. The weeks are alike, so one is packed and the others get copies."""
+    week_table.pack(store, weeks[0], MODEL)
+    for week in weeks[1:]:
+        store.call("COPY", keys.table(weeks[0]), keys.table(week))
+
+
 def query(week, cells):
     """The world, a continent, a country or a town, in equal parts."""
     (lat, lon), reach = GRID.centre(PICK.choice(cells)), PICK.choice((None, 20, 4, 0.5))
@@ -99,7 +106,10 @@ def serving(folder, redis):
 
 def measure(folder, weeks, queries):
     cells = crowded(1_000_000 // weeks)
-    asked = [query(PICK.choice(WEEKS[:weeks]), cells) for _ in range(queries)]
+
+    def asked(among):
+        return [query(PICK.choice(among), cells) for _ in range(queries)]
+
     with (
         RedisServer(get_binary_path(), folder / "valkey", "--auto-aof-rewrite-percentage", "0") as redis,
         open_store(folder, redis.url) as store,
@@ -112,18 +122,24 @@ def measure(folder, weeks, queries):
 
         fill(store, cells)
         copy_to(store, WEEKS[:weeks])
-        with serving(folder, redis) as timed:
-            yield [stored := f"{weeks} × {len(cells):,}", "from the server's start", *timed(asked)]
-            yield [stored, "each after new posts", *timed(after_writes())]
         if weeks > 1:
-            copy_to(store, WEEKS[weeks : 10 * weeks])
+            pack(store, WEEKS[1:weeks])  # the latest is live, and so is not packed
+        with serving(folder, redis) as timed:
+            yield [stored := f"{weeks} × {len(cells):,}", "any week", *timed(recent := asked(WEEKS[:weeks]))]
+            yield [stored, "the latest, each after new posts", *timed(after_writes())]
+        if weeks > 1:
+            copy_to(store, history := WEEKS[weeks : 10 * weeks])
+            pack(store, history)
             with serving(folder, redis) as timed:
-                yield [stored := f"{10 * weeks:,} × {len(cells):,}", "the same, from the start", *timed(asked)]
-                unread = WEEKS[3 * weeks : 10 * weeks : 5][: queries // 5]
-                yield [stored, "old weeks, for the first time", *timed(query(week, cells) for week in unread)]
+                yield [stored := f"{10 * weeks:,} × {len(cells):,}", f"any of the latest {weeks}", *timed(recent)]
+                store.call("UNLINK", *map(keys.table, history))
+                unread = history[4::5][: min(weeks, queries // 20)]
+                yield [stored, "old weeks, before they are packed", *timed(query(week, cells) for week in unread)]
+                pack(store, history)
+                yield [stored, "any week", *timed(asked(WEEKS[: 10 * weeks]))]
 
 
-def main(queries: int = 200):
+def main(queries: int = 160):
     rows = []
     for weeks in (100, 4, 1):
         with tempfile.TemporaryDirectory() as scratch:

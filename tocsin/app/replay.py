@@ -20,7 +20,7 @@ from tocsin.app.upkeep import erase_expired
 from tocsin.errors import InputError, StageError, StoreError
 from tocsin.records import Batch, Outcome, Unplaced
 from tocsin.settings import Settings
-from tocsin.store import watch
+from tocsin.store import watch, week_table
 from tocsin.store.lease import is_held
 from tocsin.store.receipts import Receipts
 from tocsin.store.store import Store
@@ -136,6 +136,9 @@ def replay(
             scorer = parts.scorer(settings)
             pipeline = wiring.pipeline(settings, writer, scorer, Patience())
             tally, backend = _in_process(pipeline.replay(batches), report), scorer.backend.name
+    written = {week: model for week, model in store.weeks().items() if week in archive.weeks}
+    for week, model in written.items():
+        week_table.pack(store, week, model)
     if archive.skipped[DELETION]:
         rewrite_daily(store, now=True)
 
@@ -151,7 +154,7 @@ def replay(
         rejected=with_outcomes(rejects.reasons, Outcome.SEALED, Outcome.DEAD),
         skipped=with_outcomes(archive.skipped, Unplaced.OUTSIDE),
         rejects_file=str(rejects.path) if rejects.reasons else None,
-        models=sorted({str(model) for week, model in store.weeks().items() if week in archive.weeks}),
+        models=sorted(set(map(str, written.values()))),
         backend=backend,
         top_places=hotspots(store, parts.locator(settings), archive.weeks),
     )

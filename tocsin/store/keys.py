@@ -24,6 +24,10 @@ def cells(week: str) -> str:
     return f"{PREFIX}{week}:cells"
 
 
+def table(week: str) -> str:
+    return f"{PREFIX}{week}:table"
+
+
 def placed_ids(week: str, key: int) -> str:
     return f"{PREFIX}{week}:placed:{key % _SHARDS}"
 

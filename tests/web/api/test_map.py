@@ -99,8 +99,9 @@ def test_the_kept_weeks_follow_every_write(web, writer):
     write(web.store.writer("key"), reports(3, 9))
     kept = check()
     write(web.store.writer("key"), [post for cell in (1, 2, 3) for post in reports(cell, 1, "2015-12-01T10:00")])
-    tables.get("2015-W49")
+    latest = tables.get("2015-W49")
     assert check() is not kept, "it made room"
+    assert tables.get("2015-W49") is latest, "but not at the cost of the latest week"
 
 
 def test_a_series_ends_with_the_last_posts_and_has_gaps_where_nothing_was_covered(web, writer):

@@ -13,7 +13,8 @@ from tocsin.geo.columns import Array
 from tocsin.geo.grid import Grid
 from tocsin.store import clock, volumes
 from tocsin.store.store import signals_of
-from tocsin.store.week_tables import WeekTable, sizes
+from tocsin.store.week_table import WeekTable
+from tocsin.store.week_tables import sizes
 from tocsin.web.service.squares import MIN_LIMIT, Box, Gathering, gather
 from tocsin.web.site import Site
 from tocsin.weeks import HOUR_MS, monday, week_of_day, week_of_hour, weeks_between
@@ -120,7 +121,7 @@ def _expected(site: Site, week: str, signal: str, cells: Array, volume: int) -> 
 
 
 def _squares(grid: Grid, table: WeekTable, row: int | None, found: Gathering, expected: Array | None) -> list[Square]:
-    posts = table.posts[found.members]
+    posts = table.posts[found.members].astype(int)
     totals, unknown = found.sum(posts), [None] * found.count
     figures: list[list[Any]] = [unknown] * 5
     if row is None:
