@@ -11,7 +11,7 @@ from pathlib import Path
 
 from tocsin.agents.imprints import Imprinter
 from tocsin.alerts.campaigns.bursts import Rule, in_bursts
-from tocsin.alerts.campaigns.clocks import DAY_MS, too_coarse_ms
+from tocsin.alerts.campaigns.clocks import too_coarse_ms
 from tocsin.alerts.campaigns.finder import Campaign, find_campaigns
 from tocsin.alerts.campaigns.summary import Summary, in_order, summarise
 from tocsin.app import parts
@@ -28,7 +28,7 @@ from tocsin.streams.items import TABLE, Entry, Removal
 from tocsin.streams.rejects import Rejects
 from tocsin.streams.sorting import by_time
 from tocsin.tables import ReadOptions
-from tocsin.weeks import HOUR_MS, hours_of
+from tocsin.weeks import DAY_MS, HOUR_MS, hours_of
 
 Weeks = tuple[str | None, str | None]
 """The first and the last, either of which may be open."""

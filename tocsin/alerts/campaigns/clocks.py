@@ -6,9 +6,7 @@ from operator import attrgetter
 
 from tocsin.alerts.campaigns.bursts import DEFAULT_RULE, Rule
 from tocsin.store.traces import Trace
-from tocsin.weeks import HOUR_MS
-
-DAY_MS = 24 * HOUR_MS
+from tocsin.weeks import DAY_MS, HOUR_MS
 
 
 def too_coarse_ms(rule: Rule) -> int | None:

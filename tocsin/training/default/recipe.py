@@ -57,7 +57,7 @@ STAGES = (
     Stage(violence=1, sentiment=1.15, others=0.9, learning_rate=8e-5),
 )
 
-POLISH = Stage(violence=1, sentiment=0.5, others=0.3, learning_rate=6e-5)
+POLISH = Stage(violence=0.8, sentiment=1.2, others=0.45, learning_rate=7e-5)
 """For the student, on labels alone."""
 
 
