@@ -31,7 +31,7 @@ lint: .venv/.installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# About an hour and a half on one core. It resumes if it is stopped.
+# About three hours on one core. It resumes if it is stopped.
 model: .venv/.installed-dev
 	OMP_NUM_THREADS=1 $(BIN)/python -m tocsin.training.default $(DATA) build/model
 	cp build/model/tocsin-default/* tocsin/model/default/
